@@ -1,0 +1,1 @@
+//! Pins, downloads, verifies and caches Godot engines.

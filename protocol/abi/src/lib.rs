@@ -1,0 +1,1 @@
+//! C ABI between the gdextest runtime and its SDKs.

@@ -1,0 +1,1 @@
+//! Events, test ids, selection rules and result files of gdextest.

@@ -1,0 +1,1 @@
+//! Builds tests, supervises engine processes and reports results.

@@ -1,0 +1,1 @@
+//! Write tests for Godot extensions that run in the real engine.

@@ -58,6 +58,16 @@ pub(crate) struct Slot {
     lock: PathBuf,
 }
 
+/// A held lock. The system releases it if the process dies.
+struct Held(File);
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        // Closing is not enough while another thread's child shares the file, between fork and exec.
+        let _ = self.0.unlock();
+    }
+}
+
 impl Cache {
     pub fn new(folder: &Path) -> Self {
         Self {
@@ -213,10 +223,9 @@ impl Slot {
         if_present(fs_err::rename(&self.entry, old)).map(drop)
     }
 
-    /// The system releases the lock when the file closes, or its process dies.
-    fn lock(&self, on_wait: impl FnOnce()) -> Result<File> {
-        if let Some(file) = self.try_lock()? {
-            return Ok(file);
+    fn lock(&self, on_wait: impl FnOnce()) -> Result<Held> {
+        if let Some(held) = self.try_lock()? {
+            return Ok(held);
         }
         on_wait();
         let file = self.open_lock()?;
@@ -224,13 +233,13 @@ impl Slot {
             path: self.lock.clone(),
             source,
         })?;
-        Ok(file)
+        Ok(Held(file))
     }
 
-    fn try_lock(&self) -> Result<Option<File>> {
+    fn try_lock(&self) -> Result<Option<Held>> {
         let file = self.open_lock()?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(file)),
+            Ok(()) => Ok(Some(Held(file))),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(source)) => Err(Error::CacheLock {
                 path: self.lock.clone(),

@@ -130,6 +130,10 @@ impl Transport {
         // reqwest's own set-up fails on a machine with no certificates, even for plain HTTP.
         let mut roots = rustls::RootCertStore::empty();
         roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        #[allow(
+            deprecated,
+            reason = "ring lacks post-quantum keys; aws-lc is slow to compile"
+        )]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let tls = rustls::ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()

@@ -181,7 +181,7 @@ impl Error {
             } => {
                 return Some(format!(
                     "nothing was installed. If upstream replaced this archive and you trust the new \
-                     one, pin it again with `gdextest godot pin {version}`"
+                     one, pin it again with `gdextest godot pin {version} --refresh`"
                 ));
             }
             Self::ChecksumMismatch { expected, .. } => {

@@ -136,7 +136,10 @@ fn a_replaced_archive_is_refused_until_it_is_pinned_again() {
 
     let fetcher = scene.offline().with_platform(Platform::MacosArm64);
     let outcome = fetcher.engine(&scene.resolve(&Pin::Official(Version::OLDEST)), &mut ());
-    assert_says(outcome, &[expected, actual.hex(), "gdextest godot pin 4.5"]);
+    assert_says(
+        outcome,
+        &[expected, actual.hex(), "gdextest godot pin 4.5 --refresh"],
+    );
     assert!(scene.cached().is_empty());
     fetcher
         .engine(

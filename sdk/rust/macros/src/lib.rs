@@ -1,1 +1,148 @@
-//! Attribute macros of the gdextest SDK.
+//! The attributes that register tests and hooks. Use them through the `gdextest` crate.
+//!
+//! Every user compiles this crate, so it has no dependencies. It reads a function's signature and
+//! leaves the function itself as it was written.
+#![forbid(unsafe_code)]
+
+mod options;
+mod signature;
+mod tokens;
+
+use proc_macro::{Delimiter, Literal, TokenStream};
+
+use options::{Case, Options};
+use signature::Signature;
+use tokens::{Error, code, group};
+
+/// Registers a test that runs inside Godot.
+///
+/// The function may be `async`, may take `ctx: &TestContext`, and returns `()` or a `Result`.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `tags(slow, "my-tag")` | Tags to select by. `flaky` adds retries and `editor` picks the editor host. |
+/// | `timeout = "5s"` | The test's time limit, in `ms`, `s` or `m`. |
+/// | `should_panic`, `should_panic = "text"` | The body must panic. |
+/// | `ignore`, `ignore = "reason"` | Runs only when asked for. |
+/// | `cases(one(1), two(2))` | One test for each list of arguments. |
+/// | `real_time` | Frames pass no faster than the wall clock. |
+/// | `alone` | No other suite runs at the same time as this one. |
+/// | `allow(errors, panics, leaks)` | Switches these checks off for the test. |
+#[proc_macro_attribute]
+pub fn test(options: TokenStream, function: TokenStream) -> TokenStream {
+    beside(function, |signature| {
+        register_test(&Options::parse(options)?, signature)
+    })
+}
+
+/// Runs before each test of this module and its submodules. It may be `async` and may take `ctx`.
+#[proc_macro_attribute]
+pub fn before_each(options: TokenStream, function: TokenStream) -> TokenStream {
+    beside(function, |signature| {
+        register_hook("BeforeEach", options, signature)
+    })
+}
+
+/// Runs after each test of this module and its submodules, before its teardowns. It may take `ctx`.
+#[proc_macro_attribute]
+pub fn after_each(options: TokenStream, function: TokenStream) -> TokenStream {
+    beside(function, |signature| {
+        register_hook("AfterEach", options, signature)
+    })
+}
+
+/// Runs once in each engine process, before its first test.
+#[proc_macro_attribute]
+pub fn before_run(options: TokenStream, function: TokenStream) -> TokenStream {
+    beside(function, |signature| {
+        register_hook("BeforeRun", options, signature)
+    })
+}
+
+/// Runs once in each engine process, after its last test.
+#[proc_macro_attribute]
+pub fn after_run(options: TokenStream, function: TokenStream) -> TokenStream {
+    beside(function, |signature| {
+        register_hook("AfterRun", options, signature)
+    })
+}
+
+fn beside(
+    mut function: TokenStream,
+    register: impl FnOnce(&Signature) -> Result<TokenStream, Error>,
+) -> TokenStream {
+    let added = Signature::parse(function.clone()).and_then(|signature| register(&signature));
+    function.extend(added.unwrap_or_else(Error::into_tokens));
+    function
+}
+
+fn register_test(options: &Options, signature: &Signature) -> Result<TokenStream, Error> {
+    let name = signature.plain_name();
+    let fields = options.fields(signature.is_async);
+    let entry = |name: &str, case: usize, arguments| {
+        let kind = format!(
+            "Test(::gdextest::__private::Options {{ name: {}, case: {case}, {fields} }})",
+            Literal::string(name)
+        );
+        register(&kind, signature, arguments)
+    };
+    match (&options.cases[..], signature.first_case_parameter) {
+        ([], None) => Ok(entry(&name, 0, TokenStream::new())),
+        ([], Some(span)) => Err(Error::new(
+            span,
+            "a test takes `ctx: &TestContext` or nothing; give further parameters their values with `cases(..)`",
+        )),
+        (cases, _) => Ok(cases
+            .iter()
+            .enumerate()
+            .flat_map(|(index, Case { label, arguments })| {
+                entry(&format!("{name}/{label}"), index, arguments.clone())
+            })
+            .collect()),
+    }
+}
+
+fn register_hook(
+    kind: &str,
+    options: TokenStream,
+    signature: &Signature,
+) -> Result<TokenStream, Error> {
+    let name = signature.name.span();
+    if let Some(option) = options.into_iter().next() {
+        Err(Error::new(option.span(), "a hook takes no options"))
+    } else if let Some(span) = signature.first_case_parameter {
+        Err(Error::new(
+            span,
+            "a hook takes `ctx: &TestContext` or nothing",
+        ))
+    } else if signature.is_async && kind != "BeforeEach" {
+        Err(Error::new(name, "only a `before_each` hook may be `async`"))
+    } else if signature.takes_context && kind.ends_with("Run") {
+        Err(Error::new(
+            name,
+            "this hook runs outside any test, so it has no `ctx`",
+        ))
+    } else {
+        Ok(register(kind, signature, TokenStream::new()))
+    }
+}
+
+fn register(kind: &str, signature: &Signature, arguments: TokenStream) -> TokenStream {
+    let mut all_arguments = code(if signature.takes_context {
+        "context,"
+    } else {
+        ""
+    });
+    all_arguments.extend(arguments);
+    let mut input = code(&format!(
+        "{kind}, {}, context,",
+        if signature.is_async { "async" } else { "sync" }
+    ));
+    input.extend([
+        signature.name.clone().into(),
+        group(Delimiter::Parenthesis, all_arguments),
+    ]);
+    let mut call = code("::gdextest::__register!");
+    call.extend([group(Delimiter::Brace, input)]);
+    call
+}

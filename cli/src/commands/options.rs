@@ -1,0 +1,137 @@
+//! From arguments to the runner's options. Flags beat the config.
+
+use gdextest_protocol::flags::RunnerFlags;
+use gdextest_protocol::select::Selection;
+use gdextest_runner::engine::EngineOptions;
+use gdextest_runner::run::{self, Debugger, RunOptions};
+use gdextest_runner::stage::StageOptions;
+use gdextest_runner::{Error, Project, Result};
+
+use crate::RUNTIME;
+use crate::args::{DebuggerName, EngineArgs, SelectionArgs, StageArgs, TestArgs};
+
+impl EngineArgs {
+    pub fn options(&self) -> EngineOptions {
+        EngineOptions {
+            godot: self.godot.clone(),
+            version: self.godot_version,
+            locked: self.locked,
+            offline: self.offline,
+        }
+    }
+}
+
+impl StageArgs {
+    pub fn options(&self, quiet: bool) -> StageOptions {
+        StageOptions {
+            runtime: RUNTIME,
+            engine: self.engine.options(),
+            no_build: self.no_build,
+            quiet,
+        }
+    }
+}
+
+impl SelectionArgs {
+    pub fn options(&self, project: &Project, flags: &RunnerFlags) -> Result<RunOptions> {
+        let mut options = RunOptions::from_config(&project.config);
+        flags.override_settings(&mut options.settings);
+        let only = self.failed.then(|| run::last_failures(project));
+        if only.as_ref().is_some_and(|ids| ids.is_empty()) {
+            return Err(Error::NothingFailed);
+        }
+        options.run_ignored = self.ignored || self.include_ignored || self.failed;
+        options.selection = Selection {
+            filter: flags.selection.filter.clone(),
+            fragments: self.fragments.clone(),
+            tags: self.tag.clone(),
+            skip_tags: self.skip_tag.clone(),
+            only,
+            only_ignored: self.ignored,
+            shard: self.shard.or(flags.selection.shard),
+            shuffle: self.shuffle.or(flags.selection.shuffle),
+        };
+        self.filter
+            .iter()
+            .for_each(|patterns| options.selection.filter.add(patterns));
+        Ok(options)
+    }
+}
+
+impl TestArgs {
+    pub fn options(&self, project: &Project, flags: &RunnerFlags) -> Result<RunOptions> {
+        let mut options = self.selection.options(project, flags)?;
+        options.debugger = self.debugger.map(|name| match name {
+            DebuggerName::Gdb => Debugger::Gdb,
+            DebuggerName::Lldb => Debugger::Lldb,
+        });
+        // Debuggers cannot share a terminal.
+        options.jobs = if self.debugger.is_some() {
+            1
+        } else {
+            self.jobs.map_or(options.jobs, |jobs| jobs.0)
+        };
+        options.retries = self.retries.unwrap_or(options.retries);
+        options.settings.seed = self.seed.unwrap_or(options.settings.seed);
+        options.settings.real_time |= self.real_time;
+        options.raw_log = self.output.raw_log.clone().or(options.raw_log);
+        (options.isolate, options.fail_fast) = (self.isolate, self.fail_fast);
+        (options.repeat, options.verbose) = (self.repeat, self.output.verbose);
+        Ok(options)
+    }
+
+    /// The command that runs tests again as this run did, up to its selection.
+    pub fn rerun_words(&self, root: &std::path::Path, flags: &RunnerFlags) -> Vec<String> {
+        let engine = &self.stage.engine;
+        let valued = [
+            (
+                "--project-root",
+                Some(root.display().to_string()).filter(|root| root != "."),
+            ),
+            (
+                "--godot",
+                engine.godot.as_ref().map(|path| path.display().to_string()),
+            ),
+            (
+                "--godot-version",
+                engine.godot_version.map(|version| version.to_string()),
+            ),
+            ("--seed", self.seed.map(|seed| seed.to_string())),
+            (
+                "--repeat",
+                Some(self.repeat.to_string()).filter(|_| self.repeat > 1),
+            ),
+        ];
+        let switches = [
+            ("--no-build", self.stage.no_build),
+            ("--real-time", self.real_time),
+            (
+                "--include-ignored",
+                self.selection.ignored || self.selection.include_ignored || self.selection.failed,
+            ),
+        ];
+        let budgets = [
+            ("timeout-ms", flags.timeout_ms),
+            ("isolate-timeout-sec", flags.isolate_timeout_sec),
+        ];
+        let mut words = vec!["gdextest".to_owned(), "test".to_owned()];
+        words.extend(
+            valued
+                .into_iter()
+                .filter_map(|(flag, value)| Some([flag.to_owned(), value?]))
+                .flatten(),
+        );
+        words.extend(
+            switches
+                .into_iter()
+                .filter(|(_, on)| *on)
+                .map(|(flag, _)| flag.to_owned()),
+        );
+        words.extend(
+            budgets
+                .into_iter()
+                .filter_map(|(name, value)| Some(format!("--gdextest-{name}={}", value?))),
+        );
+        words
+    }
+}

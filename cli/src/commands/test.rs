@@ -1,0 +1,172 @@
+//! `gdextest test` and `gdextest list`.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use gdextest_protocol::flags::RunnerFlags;
+use gdextest_protocol::results::Results;
+use gdextest_runner::files::{clear_report, write_atomically};
+use gdextest_runner::report::{Annotations, ConsoleStyle, ReportFiles, Reporter, Scrubber};
+use gdextest_runner::stage::Tools;
+use gdextest_runner::watch::Watcher;
+use gdextest_runner::{Project, Result, interrupt, run};
+
+use crate::Exit;
+use crate::args::{SelectionArgs, StageArgs, TestArgs};
+use crate::terminal::{self, Terminal, note, print};
+
+/// Another engine process is worth its start when it would save this much.
+const WORTH_A_WORKER_MS: u64 = 2000;
+
+pub fn list(
+    root: &Path,
+    stage: &StageArgs,
+    selection: &SelectionArgs,
+    flags: &RunnerFlags,
+    json: Option<Option<PathBuf>>,
+) -> Result<Exit> {
+    json.iter()
+        .flatten()
+        .try_for_each(|path| clear_report(path))?;
+    let (project, ui, stage) = (
+        Project::open(root)?,
+        &mut Terminal::default(),
+        stage.options(false),
+    );
+    let options = selection.options(&project, flags)?;
+    let tests = run::list(&Tools::gather(&project, &stage, ui)?, &options, ui)?;
+    let as_json =
+        || serde_json::to_string(&HashMap::from([("tests", &tests)])).map_err(std::io::Error::from);
+    match json {
+        Some(Some(path)) => write_atomically(&path, (as_json()? + "\n").as_bytes())?,
+        Some(None) => print(as_json()?),
+        None => {
+            let ids: String = tests
+                .iter()
+                .map(|test| format!("\n{}", test.id()))
+                .collect();
+            print(format_args!(
+                "# gdextest list: {} tests selected{ids}",
+                tests.len()
+            ));
+        }
+    }
+    Ok(Exit::Passed)
+}
+
+pub fn test(root: &Path, args: &TestArgs, flags: &RunnerFlags) -> Result<Exit> {
+    let from_flags = flags
+        .json
+        .iter()
+        .chain(&flags.report_path)
+        .map(PathBuf::from);
+    let files = ReportFiles {
+        json: args.output.json.iter().cloned().chain(from_flags).collect(),
+        junit: args.output.junit.clone(),
+    };
+    let once = || {
+        files.clear()?;
+        test_once(&Project::open(root)?, root, args, flags, &files)
+    };
+    if !args.watch {
+        return once();
+    }
+    let mut watcher = Watcher::new()?;
+    let mut project = Project::open(root)?;
+    loop {
+        // While the config is broken, the last good one says what to watch.
+        project = Project::open(root).unwrap_or(project);
+        let logs = args
+            .output
+            .raw_log
+            .iter()
+            .chain(&project.config.test.raw_log);
+        watcher.cover(
+            &project,
+            &files
+                .json
+                .iter()
+                .chain(&files.junit)
+                .chain(logs)
+                .cloned()
+                .collect::<Vec<_>>(),
+        )?;
+        let exit = once().unwrap_or_else(|error| terminal::report_error(&error));
+        if interrupt::requested() {
+            return Ok(exit);
+        }
+        note("waiting for a change; Ctrl-C ends");
+        note(format_args!("{} changed", watcher.wait()?.display()));
+    }
+}
+
+fn test_once(
+    project: &Project,
+    root: &Path,
+    args: &TestArgs,
+    flags: &RunnerFlags,
+    files: &ReportFiles,
+) -> Result<Exit> {
+    let (ui, output, config) = (&mut Terminal::default(), &args.output, &project.config.test);
+    let quiet = output.quiet || (!output.verbose && flags.quiet.unwrap_or(config.quiet));
+    let mut options = args.options(project, flags)?;
+    options.hash_libraries = !files.json.is_empty() && !output.reproducible;
+    if args.watch {
+        options.first = run::last_failures(project);
+    }
+    let stage = args.stage.options(quiet);
+    let tools = Tools::gather(project, &stage, ui)?;
+    if args.no_run {
+        tools.build()?;
+        note(format_args!(
+            "built the tests in {}",
+            project.build_dir().display()
+        ));
+        return Ok(Exit::Passed);
+    }
+
+    let progress = !output.verbose && args.debugger.is_none();
+    let style = ConsoleStyle {
+        quiet,
+        progress,
+        rerun: Some(args.rerun_words(root, flags)),
+        ..ConsoleStyle::default()
+    };
+    let mut reporters: Vec<Box<dyn Reporter>> = vec![Box::new(terminal::console(
+        output.color,
+        config.color,
+        style,
+    ))];
+    if let Some(annotations) = Annotations::from_environment(std::io::stdout(), project) {
+        reporters.push(Box::new(annotations));
+    }
+    // Held until the files are written, which a first Ctrl-C must not cut short.
+    let (mut results, fixture, _ctrl_c) = run::test(&tools, &options, &mut reporters, ui)?;
+    if args.jobs.is_none()
+        && config.jobs.is_none()
+        && args.debugger.is_none()
+        && more_workers_would_pay(&results)
+    {
+        note("these suites would finish sooner side by side: try `-j auto`");
+    }
+    if args.keep_fixture {
+        note(format_args!("the fixture is in {}", fixture.display()));
+    }
+    if output.reproducible {
+        Scrubber::new(project, &[&fixture]).results(&mut results);
+    }
+    files.write(&results, false)?;
+    Ok(super::verdict(results.failed()))
+}
+
+/// Whole suites go to workers, so the longest one is as fast as it gets.
+fn more_workers_would_pay(results: &Results) -> bool {
+    let mut suites: HashMap<&str, u64> = HashMap::new();
+    results
+        .results
+        .iter()
+        .for_each(|result| *suites.entry(&result.suite).or_default() += result.duration_ms);
+    let saved = suites.values().sum::<u64>() - suites.values().max().unwrap_or(&0);
+    saved >= WORTH_A_WORKER_MS
+        && std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1)
+}

@@ -1,1 +1,0 @@
-//! Command line of gdextest.

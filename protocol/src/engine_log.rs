@@ -1,0 +1,122 @@
+//! Reads the errors and leaks that the engine prints.
+
+use crate::results::Failure;
+
+/// gdext logs a panic as an error of its own, with the true place in the text: `[panic file:line] ...`.
+pub fn parse_panic(text: &str) -> Option<Failure> {
+    let (place, message) = text.strip_prefix("[panic ")?.split_once(']')?;
+    let lines: Vec<&str> = message.trim().lines().map(str::trim).collect();
+    located(place, lines.join("\n"))
+}
+
+fn located(place: &str, message: String) -> Option<Failure> {
+    let (file, line) = place.rsplit_once(':')?;
+    Some(Failure {
+        file: file.to_owned(),
+        line: line.parse().ok()?,
+        message,
+    })
+}
+
+/// An object that was still alive when the engine quit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LeakedInstance {
+    pub class: String,
+    pub id: u64,
+    pub is_resource: bool,
+}
+
+/// What a stretch of the engine's output held.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Findings {
+    pub errors: Vec<Failure>,
+    /// Listed only under `--verbose`.
+    pub leaked: Vec<LeakedInstance>,
+    /// Lines that count leaked objects, RIDs or resources.
+    pub leak_notices: Vec<String>,
+}
+
+/// Fed one line at a time, so that the output itself need not be kept.
+#[derive(Debug, Default)]
+pub struct Scanner {
+    findings: Findings,
+    /// An error whose closing `at:` line has not come yet.
+    open_error: Option<String>,
+    /// Listing a leaked node raises errors of its own.
+    listing_leaks: bool,
+}
+
+const MAX_FINDINGS: usize = 50;
+const MAX_ERROR_BYTES: usize = 16 * 1024;
+const ERROR_PREFIXES: [&str; 3] = ["ERROR: ", "SCRIPT ERROR: ", "SHADER ERROR: "];
+
+impl Scanner {
+    pub fn line(&mut self, line: &str) {
+        let error = ERROR_PREFIXES
+            .iter()
+            .find_map(|prefix| line.strip_prefix(prefix));
+        if let Some(text) = error.or_else(|| line.strip_prefix("WARNING: ")) {
+            self.open_error = None;
+            if is_leak_notice(text) {
+                self.listing_leaks |= text.contains("ObjectDB");
+                push_capped(&mut self.findings.leak_notices, text.to_owned());
+            } else if error.is_some() && !self.listing_leaks {
+                self.open_error = Some(text.to_owned());
+            }
+        } else if let Some(leak) = line.strip_prefix("Leaked instance: ").and_then(parse_leak) {
+            self.findings.leaked.push(leak);
+        } else if let Some(mut text) = self.open_error.take() {
+            if let Some(origin) = line.trim_start().strip_prefix("at: ") {
+                push_capped(&mut self.findings.errors, parse_error(&text, origin));
+                return;
+            }
+            if text.len() < MAX_ERROR_BYTES {
+                text.extend(["\n", line]);
+            }
+            self.open_error = Some(text);
+        }
+    }
+
+    /// Hands over what was found since the last call.
+    pub fn take(&mut self) -> Findings {
+        std::mem::take(self).findings
+    }
+}
+
+fn push_capped<T: PartialEq>(items: &mut Vec<T>, item: T) {
+    if items.len() < MAX_FINDINGS && !items.contains(&item) {
+        items.push(item);
+    }
+}
+
+/// The wording differs between releases: <https://github.com/godotengine/godot/pull/116684>.
+fn is_leak_notice(text: &str) -> bool {
+    (text.contains("leaked") && (text.contains("ObjectDB") || text.contains(" RID")))
+        || text.contains("still in use at exit")
+        || text.starts_with("Pages in use exist at exit")
+}
+
+/// Reads `Node2D:1234 - Node name: x`. The ids of RefCounted objects may be printed as negative.
+fn parse_leak(text: &str) -> Option<LeakedInstance> {
+    let (class, id) = text.split(' ').next()?.rsplit_once(':')?;
+    Some(LeakedInstance {
+        class: class.to_owned(),
+        is_resource: text.contains(" - Resource path:"),
+        id: id
+            .parse()
+            .or_else(|_| id.parse().map(i64::cast_unsigned))
+            .ok()?,
+    })
+}
+
+/// `origin` is `function (file:line)`.
+fn parse_error(text: &str, origin: &str) -> Failure {
+    if let Some(panic) = parse_panic(text) {
+        return panic.saying(format!("panic: {}", panic.message));
+    }
+    let message = format!("engine error: {text}");
+    origin
+        .split_once(" (")
+        .and_then(|(_, place)| located(place.strip_suffix(')')?, message.clone()))
+        .unwrap_or_else(|| Failure::nowhere(message))
+}

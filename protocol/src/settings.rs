@@ -1,0 +1,84 @@
+//! The settings that decide how one test is run and judged.
+
+use serde::{Deserialize, Serialize};
+
+use crate::test::Test;
+
+/// What a check's finding does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Level {
+    #[default]
+    Fail,
+    Warn,
+    Ignore,
+}
+
+impl Level {
+    fn unless(self, allowed: bool) -> Self {
+        if allowed { Self::Ignore } else { self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Checks {
+    pub errors: Level,
+    pub panics: Level,
+    pub leaks: Level,
+    pub startup: Level,
+    pub shutdown: Level,
+}
+
+impl Checks {
+    pub fn for_test(self, test: &Test) -> Self {
+        Self {
+            errors: self.errors.unless(test.allow.errors),
+            panics: self.panics.unless(test.allow.panics),
+            leaks: self.leaks.unless(test.allow.leaks),
+            ..self
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settings {
+    pub wait_timeout_ms: u64,
+    pub test_timeout_ms: u64,
+    /// For the editor's first scan of the project.
+    pub scan_timeout_ms: u64,
+    /// False under a debugger.
+    pub deadlines: bool,
+    pub flaky_retries: u32,
+    pub real_time: bool,
+    pub seed: u32,
+    pub checks: Checks,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            wait_timeout_ms: 30_000,
+            test_timeout_ms: 60_000,
+            scan_timeout_ms: 20_000,
+            deadlines: true,
+            flaky_retries: 3,
+            real_time: false,
+            seed: 0,
+            checks: Checks::default(),
+        }
+    }
+}
+
+impl Settings {
+    pub fn timeout_ms(&self, test: &Test) -> u64 {
+        test.timeout_ms.unwrap_or(self.test_timeout_ms)
+    }
+}
+
+/// A time limit as messages give it.
+pub fn format_ms(ms: u64) -> String {
+    if ms >= 1000 && ms.is_multiple_of(1000) {
+        format!("{} s", ms / 1000)
+    } else {
+        format!("{ms} ms")
+    }
+}

@@ -1,0 +1,105 @@
+//! The messages between the supervisor and the runtime: one JSON value a line, over loopback TCP.
+//! The two always come from the same binary, so this format is private and has no version.
+
+use std::io::{self, BufRead, Write};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::results::Failure;
+use crate::settings::Settings;
+use crate::test::Test;
+
+/// Holds a [`Launch`] as JSON. Godot rewrites command-line arguments, so nothing travels in those.
+pub const LAUNCH_VARIABLE: &str = "GDEXTEST_LAUNCH";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Launch {
+    pub port: u16,
+    /// Proves to the supervisor that a connection comes from the engine that it started.
+    pub token: String,
+    /// Written to stdout after the list and after each job, to say whose output came before it.
+    pub output_mark: Option<String>,
+    /// The `res://` path of the test library's manifest.
+    pub manifest: String,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Job {
+    BeforeRun,
+    /// One attempt at the test with this index.
+    Test(usize),
+    AfterRun,
+    Quit,
+}
+
+/// From the runtime. The supervisor's only message is a list of jobs.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Message {
+    Hello {
+        token: String,
+    },
+    Listed {
+        engine_version: String,
+        tests: Vec<Test>,
+    },
+    Unusable(Unusable),
+    Started(Job),
+    Failure(Failure),
+    Warning(Failure),
+    /// A panic has begun. It matters only if the process does not survive it.
+    Panicking(Failure),
+    Finished(Finish),
+    /// The engine has shut its extensions down.
+    Unloaded,
+}
+
+/// Why no test can be run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum Unusable {
+    #[error("the engine could not load the test library")]
+    NotLoaded,
+    #[error("the test library has no tests linked into it")]
+    NoTests,
+    #[error("the test library's SDK speaks ABI version {sdk}, and this gdextest speaks {runtime}")]
+    AbiMismatch { sdk: u32, runtime: u32 },
+    #[error("the editor did not finish its first scan of the project in time")]
+    ScanTimedOut,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Finish {
+    pub micros: u64,
+    pub skipped: Option<String>,
+    pub objects: Bracket,
+}
+
+/// The serial numbers of two throwaway objects, made before and after an attempt.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Bracket {
+    pub first: u64,
+    pub last: u64,
+    /// Some object made in between may still be alive.
+    pub suspect: bool,
+}
+
+/// Bits 24 to 62 of an instance id count up with each object that the engine makes.
+pub fn serial(instance_id: u64) -> u64 {
+    (instance_id << 1) >> 25
+}
+
+pub fn write(out: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, message)?;
+    out.write_all(b"\n")
+}
+
+/// Gives `None` at the end of the stream, also when a dying engine cut its last line short.
+pub fn read<T: DeserializeOwned>(input: &mut impl BufRead) -> io::Result<Option<T>> {
+    let mut line = Vec::new();
+    input.read_until(b'\n', &mut line)?;
+    if !line.ends_with(b"\n") {
+        return Ok(None);
+    }
+    Ok(Some(serde_json::from_slice(&line)?))
+}

@@ -1,0 +1,7 @@
+//! The SDK's sources are compiled in, and cargo does not see a file that is added to them.
+
+fn main() {
+    for folder in ["sdk/rust/src", "sdk/rust/macros/src", "protocol/abi/src"] {
+        println!("cargo::rerun-if-changed=../{folder}");
+    }
+}

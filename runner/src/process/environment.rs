@@ -1,0 +1,72 @@
+//! The engine's environment: private folders, a fixed locale and time zone, and little else.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use gdextest_protocol::select::wildcard_match;
+use tempfile::TempDir;
+
+/// What programs need in order to start at all, and what sanitizers, coverage and backtraces read.
+const PASSED: &str = "PATH TMPDIR TMP TEMP LD_LIBRARY_PATH DYLD_* NIX_LD NIX_LD_LIBRARY_PATH \
+                      RUST_BACKTRACE RUST_LIB_BACKTRACE RUST_LOG LLVM_PROFILE_FILE *SAN_OPTIONS \
+                      SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATHEXT";
+
+/// Godot has no flag for `user://`; these move it, with the editor's settings and caches.
+const FOLDERS: [(&str, &str); 8] = [
+    ("HOME", ""),
+    ("USERPROFILE", ""),
+    ("XDG_DATA_HOME", "data"),
+    ("APPDATA", "data"),
+    ("XDG_CONFIG_HOME", "config"),
+    ("XDG_CACHE_HOME", "cache"),
+    ("LOCALAPPDATA", "cache"),
+    ("XDG_STATE_HOME", "state"),
+];
+
+#[derive(Clone, Debug)]
+pub struct Environment {
+    /// Holds one home folder for each running process.
+    pub scratch: PathBuf,
+    /// Patterns of further variables to pass on. They win over the fixed ones.
+    pub pass: Vec<String>,
+    pub language: &'static str,
+    pub time_zone: &'static str,
+}
+
+impl Environment {
+    pub fn new(scratch: &Path, pass: &[String]) -> Self {
+        Self {
+            scratch: scratch.to_owned(),
+            pass: pass.to_vec(),
+            language: "en_US.UTF-8",
+            time_zone: "UTC",
+        }
+    }
+
+    /// Gives the process a new home folder, which is removed when the result is dropped.
+    pub fn apply(&self, command: &mut Command) -> std::io::Result<TempDir> {
+        fs_err::create_dir_all(&self.scratch)?;
+        let home = tempfile::Builder::new()
+            .prefix("home-")
+            .tempdir_in(&self.scratch)?;
+        command.env_clear().envs([
+            ("LANG", self.language),
+            ("LC_ALL", "C.UTF-8"),
+            ("TZ", self.time_zone),
+        ]);
+        command.envs(std::env::vars_os().filter(|(name, _)| {
+            let name = name.to_string_lossy().to_uppercase();
+            let mut patterns = PASSED
+                .split_whitespace()
+                .chain(self.pass.iter().map(String::as_str));
+            patterns.any(|pattern| wildcard_match(&pattern.to_uppercase(), &name))
+        }));
+        // Last, so that no pattern can let a test at the user's real saves.
+        for (name, folder) in FOLDERS {
+            let folder: PathBuf = home.path().join(folder).components().collect();
+            fs_err::create_dir_all(&folder)?;
+            command.env(name, folder);
+        }
+        Ok(home)
+    }
+}

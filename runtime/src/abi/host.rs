@@ -1,0 +1,192 @@
+//! The table that SDKs call. Each entry converts its arguments and hands over to the module in charge.
+
+use std::cell::RefCell;
+use std::ffi::c_void;
+
+use gdextest_abi::{Host, Place, Refusal, SignalName, Text, Wait};
+use gdextest_protocol::results::Failure;
+use godot::builtin::Vector2;
+
+use super::suite;
+use crate::signals::SignalKey;
+use crate::{Refused, cleanup, diff, input, record, scene, signals, waits};
+
+pub static HOST: Host = Host {
+    fail,
+    fail_unequal,
+    skip,
+    panicked,
+    caught,
+    expect_error,
+    wait_begin,
+    wait_poll,
+    wait_end,
+    add_teardown,
+    track_object,
+    track_ref,
+    free_at_teardown,
+    add_child,
+    instantiate,
+    mount,
+    signal_watch,
+    signal_unwatch,
+    signal_reset,
+    signal_reset_all,
+    signal_count,
+    signal_arguments,
+    input_action,
+    input_key,
+    input_move,
+    input_hover,
+    input_button,
+};
+
+fn at(place: Place, message: String) -> Failure {
+    Failure {
+        file: place.file.read(),
+        line: place.line,
+        message,
+    }
+}
+
+fn key(signal: SignalName) -> SignalKey {
+    SignalKey {
+        object: signal.object,
+        name: signal.name.read(),
+    }
+}
+
+fn answer(outcome: Result<(), Refused>) -> Refusal {
+    thread_local!(static LAST: RefCell<String> = const { RefCell::new(String::new()) });
+    let Err(reason) = outcome else {
+        return Text::EMPTY;
+    };
+    LAST.with_borrow_mut(|last| {
+        *last = reason;
+        // SAFETY: the text lives until the next refusal, which is as long as the ABI promises.
+        Text::new(unsafe { &*std::ptr::from_ref(last.as_str()) })
+    })
+}
+
+extern "C" fn fail(place: Place, message: Text) {
+    record::fail(at(place, message.read()));
+}
+
+extern "C" fn fail_unequal(place: Place, headline: Text, left: Text, right: Text) {
+    let values = diff::describe(&left.read(), &right.read());
+    record::fail(at(place, format!("{}\n{values}", headline.read())));
+}
+
+extern "C" fn skip(reason: Text) {
+    record::skip(reason.read());
+}
+
+extern "C" fn panicked(place: Place, message: Text) -> u64 {
+    record::panicked(at(place, message.read())).unwrap_or(0)
+}
+
+extern "C" fn caught(ticket: u64) {
+    record::caught(ticket);
+}
+
+extern "C" fn expect_error(place: Place, text: Text) {
+    record::expect_error(at(place, text.read()));
+}
+
+extern "C" fn wait_begin(wait: &Wait, id: &mut u64) -> Refusal {
+    let origin = at(wait.place, wait.label.read());
+    answer(waits::begin(wait.kind, wait.amount, &key(wait.signal), origin).map(|new| *id = new))
+}
+
+extern "C" fn wait_poll(id: u64, timeout_ms: u64) -> bool {
+    waits::poll(id, (timeout_ms > 0).then_some(timeout_ms))
+}
+
+unsafe extern "C" fn wait_end(id: u64, arguments: *mut c_void) {
+    if let Some(emitted) = waits::end(id).filter(|_| !arguments.is_null()) {
+        // SAFETY: the ABI asks for an initialised Variant.
+        unsafe { emitted.assign_to(arguments) };
+    }
+}
+
+extern "C" fn add_teardown(run: unsafe extern "C" fn(*mut c_void), data: *mut c_void) {
+    cleanup::add_teardown(suite::teardown(run, data));
+}
+
+extern "C" fn track_object(place: Place, object: u64) -> Refusal {
+    answer(cleanup::track_object(at(place, String::new()), object))
+}
+
+extern "C" fn track_ref(place: Place, object: u64, handles: u32) -> Refusal {
+    answer(cleanup::track_ref(
+        at(place, String::new()),
+        object,
+        handles,
+    ))
+}
+
+extern "C" fn free_at_teardown(object: u64) -> Refusal {
+    answer(cleanup::free_at_teardown(object))
+}
+
+extern "C" fn add_child(node: u64) -> Refusal {
+    answer(scene::add_child(node))
+}
+
+extern "C" fn instantiate(path: Text, node: &mut u64) -> Refusal {
+    answer(scene::instantiate(&path.read()).map(|new| *node = new))
+}
+
+extern "C" fn mount(node: u64) -> Refusal {
+    answer(scene::mount(node))
+}
+
+extern "C" fn signal_watch(signal: SignalName) -> Refusal {
+    answer(signals::watch(key(signal)))
+}
+
+extern "C" fn signal_unwatch(signal: SignalName) -> Refusal {
+    answer(signals::unwatch(&key(signal)))
+}
+
+extern "C" fn signal_reset(signal: SignalName) -> Refusal {
+    answer(signals::reset(&key(signal)))
+}
+
+extern "C" fn signal_reset_all() {
+    signals::reset_all();
+}
+
+extern "C" fn signal_count(signal: SignalName, count: &mut usize) -> Refusal {
+    answer(signals::count(&key(signal)).map(|emissions| *count = emissions))
+}
+
+unsafe extern "C" fn signal_arguments(
+    signal: SignalName,
+    emission: usize,
+    arguments: *mut c_void,
+) -> Refusal {
+    let emitted = signals::arguments(&key(signal), emission);
+    // SAFETY: the ABI asks for an initialised Variant.
+    answer(emitted.map(|emitted| unsafe { emitted.assign_to(arguments) }))
+}
+
+extern "C" fn input_action(action: Text, strength: f32) -> Refusal {
+    answer(input::action(&action.read(), strength))
+}
+
+extern "C" fn input_key(keycode: i32, unicode: u32, pressed: bool) -> Refusal {
+    answer(input::key(keycode, unicode, pressed))
+}
+
+extern "C" fn input_move(x: f32, y: f32) -> Refusal {
+    answer(input::move_to(Vector2::new(x, y)))
+}
+
+extern "C" fn input_hover(control: u64) -> Refusal {
+    answer(input::hover(control))
+}
+
+extern "C" fn input_button(button: i32, pressed: bool) -> Refusal {
+    answer(input::button(button, pressed))
+}

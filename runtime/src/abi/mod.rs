@@ -1,0 +1,9 @@
+//! Everything that touches raw pointers: the engine's C interface and the SDKs' ABI.
+#![allow(unsafe_code)]
+
+mod entry;
+mod host;
+pub mod logger;
+pub mod output;
+pub mod suite;
+pub mod variants;

@@ -1,0 +1,267 @@
+//! The runtime's main loop: waits until the host is ready, lists the tests, then takes jobs.
+
+use std::cell::RefCell;
+use std::time::{Duration, Instant};
+
+use gdextest_abi::Suite;
+use gdextest_protocol::results::Failure;
+use gdextest_protocol::settings::Settings;
+use gdextest_protocol::test::Test;
+use gdextest_protocol::wire::{Finish, Job, Message, Unusable};
+use godot::classes::{EditorInterface, Engine, GDExtensionManager, ProjectSettings};
+use godot::init::is_editor_hint;
+use godot::prelude::*;
+
+use crate::abi::{logger, suite};
+use crate::attempt::{Attempt, Frame, Stage};
+use crate::baseline::{self, Baseline};
+use crate::{input, link, record, scene, signals, waits};
+
+/// Frames for what autoloads and plugins deferred, which belongs to the start-up and not to a test.
+const STARTUP_FRAMES: u32 = 2;
+
+struct Driver {
+    settings: Settings,
+    state: State,
+    /// Each must be undone before this library is unloaded.
+    connections: Vec<(Signal, Callable)>,
+}
+
+enum State {
+    Starting { frames_left: u32, since: Instant },
+    Running(Box<Run>),
+    Quitting,
+}
+
+struct Run {
+    suite: &'static Suite,
+    tests: Vec<Test>,
+    baseline: Option<Baseline>,
+    attempt: Option<Attempt>,
+    frame_length: Duration,
+    /// When the latest frame in real time was due.
+    paced: Option<Instant>,
+}
+
+thread_local!(static DRIVER: RefCell<Option<Driver>> = const { RefCell::new(None) });
+
+pub fn start() {
+    let Some(settings) = link::with(|link| link.settings()) else {
+        return;
+    };
+    let Some(tree) = scene::find_tree() else {
+        record::fail(Failure::nowhere(
+            "the project's main loop is not a SceneTree",
+        ));
+        std::process::exit(2);
+    };
+    if let Err(failure) = logger::install() {
+        record::fail(failure);
+    }
+    if !is_editor_hint() {
+        baseline::size_window();
+    }
+    let connections = vec![
+        connect(Signal::from_object_signal(&tree, "process_frame"), |_| {
+            frame()
+        }),
+        connect(
+            Signal::from_object_signal(&scene::root(), "window_input"),
+            |arguments| {
+                arguments
+                    .iter()
+                    .flat_map(|event| event.try_to())
+                    .for_each(input::observe);
+            },
+        ),
+        connect(
+            Signal::from_object_signal(&ProjectSettings::singleton(), "settings_changed"),
+            |_| {
+                baseline::note_settings_changed();
+            },
+        ),
+    ];
+    let state = State::Starting {
+        frames_left: STARTUP_FRAMES,
+        since: Instant::now(),
+    };
+    DRIVER.set(Some(Driver {
+        settings,
+        state,
+        connections,
+    }));
+}
+
+fn connect(signal: Signal, handler: fn(&[&Variant])) -> (Signal, Callable) {
+    let callable = Callable::from_fn("gdextest", handler);
+    signal.connect(&callable);
+    (signal, callable)
+}
+
+pub fn stop() {
+    let Some(driver) = DRIVER.take() else {
+        return;
+    };
+    for (signal, callable) in &driver.connections {
+        if signal.object().is_some() {
+            signal.disconnect(callable);
+        }
+    }
+    // Only a test that made the engine quit leaves anything here.
+    waits::end_all();
+    signals::unwatch_all();
+    input::forget();
+    record::close();
+    logger::remove();
+}
+
+fn frame() {
+    // Missing while a frame is under way: the editor's progress dialog runs frames within frames.
+    let Some(mut driver) = DRIVER.take() else {
+        return;
+    };
+    if let State::Starting { frames_left, since } = &mut driver.state {
+        let Settings {
+            deadlines,
+            scan_timeout_ms,
+            ..
+        } = driver.settings;
+        if editor_is_scanning() {
+            std::thread::sleep(Duration::from_millis(1));
+            if deadlines && since.elapsed() > Duration::from_millis(scan_timeout_ms) {
+                driver.state = give_up(Unusable::ScanTimedOut);
+            }
+        } else if *frames_left > 0 {
+            *frames_left -= 1;
+        } else {
+            driver.state = Run::list().map_or_else(give_up, |run| State::Running(Box::new(run)));
+        }
+    }
+    if let State::Running(run) = &mut driver.state
+        && !run.frame(&driver.settings)
+    {
+        driver.state = quit();
+    }
+    DRIVER.set(Some(driver));
+}
+
+fn editor_is_scanning() -> bool {
+    is_editor_hint()
+        && EditorInterface::singleton()
+            .get_resource_filesystem()
+            .is_none_or(|files| files.is_scanning())
+}
+
+fn give_up(reason: Unusable) -> State {
+    link::send_now(Message::Unusable(reason));
+    quit()
+}
+
+fn quit() -> State {
+    let code = link::with(|link| link.exit_code()).unwrap_or(2);
+    scene::tree().quit_ex().exit_code(code).done();
+    State::Quitting
+}
+
+fn announce(job: Job) {
+    link::send_now(Message::Started(job));
+    record::open();
+}
+
+impl Run {
+    fn list() -> Result<Self, Unusable> {
+        if let Some(manifest) = link::with(|link| link.manifest()).flatten()
+            && !GDExtensionManager::singleton().is_extension_loaded(&manifest)
+        {
+            return Err(Unusable::NotLoaded);
+        }
+        let (suite, tests) = suite::attach()?;
+        if !is_editor_hint() {
+            scene::unload_current();
+        }
+        let engine = Engine::singleton();
+        let version = engine.get_version_info();
+        let [major, minor, patch, status, build] =
+            ["major", "minor", "patch", "status", "build"].map(|part| version.get_or_nil(part));
+        link::send(Message::Listed {
+            engine_version: format!("{major}.{minor}.{patch}.{status}.{build}"),
+            tests: tests.clone(),
+        });
+        let ticks = u32::try_from(engine.get_physics_ticks_per_second())
+            .unwrap_or(1)
+            .max(1);
+        let frame_length = Duration::from_secs(1) / ticks;
+        Ok(Self {
+            suite,
+            tests,
+            baseline: None,
+            attempt: None,
+            frame_length,
+            paced: None,
+        })
+    }
+
+    /// Gives false when it is time to quit.
+    fn frame(&mut self, settings: &Settings) -> bool {
+        if self.attempt.is_some() {
+            waits::advance();
+        }
+        loop {
+            let index = match &self.attempt {
+                Some(attempt) => attempt.index,
+                None => match self.next_test(settings) {
+                    Some(index) => index,
+                    None => return false,
+                },
+            };
+            let mut stage = Stage {
+                suite: self.suite,
+                test: &self.tests[index],
+                settings,
+                baseline: self.baseline.get_or_insert_with(Baseline::take),
+            };
+            let attempt = self
+                .attempt
+                .get_or_insert_with(|| Attempt::begin(index, &stage));
+            match attempt.frame(&mut stage) {
+                Frame::Finished(finish) => {
+                    link::send(Message::Finished(finish));
+                    self.attempt = None;
+                }
+                Frame::Continue { real_time } => {
+                    self.paced = real_time.then(|| self.wait_out_frame());
+                    return true;
+                }
+            }
+        }
+    }
+
+    /// Runs the jobs that are no tests on the way.
+    fn next_test(&self, settings: &Settings) -> Option<usize> {
+        loop {
+            let job = link::with(|link| link.next_job())?;
+            let hook = match job {
+                Job::Quit => return None,
+                Job::Test(index) => {
+                    announce(job);
+                    return Some(index);
+                }
+                Job::BeforeRun => self.suite.before_run,
+                Job::AfterRun => self.suite.after_run,
+            };
+            announce(job);
+            hook();
+            record::judge_faults(settings.checks);
+            record::close();
+            link::send(Message::Finished(Finish::default()));
+        }
+    }
+
+    /// `--fixed-fps` never sleeps, so real time is kept here. Late frames are not made up for.
+    fn wait_out_frame(&self) -> Instant {
+        let now = Instant::now();
+        let due = (self.paced.unwrap_or(now) + self.frame_length).max(now);
+        std::thread::sleep(due - now);
+        due
+    }
+}

@@ -11,15 +11,28 @@ const KEPT_BYTES: usize = 32 * 1024;
 /// A longer line is read in parts.
 const LINE_BYTES: u64 = 64 * 1024;
 
-/// What `--verbose` adds to a test's output. The engine has it on only for its listing of leaks.
-const CHATTER: [&str; 6] = [
+/// How the lines start that `--verbose` adds. The engine has it on only for its listing of leaks.
+const CHATTER: &[&str] = &[
     "Loading resource: ",
     "Completed load for: ",
-    "Threaded load: ",
     "Loaded system CA certificates",
     "SceneTreeFTI: ",
     "Orphan StringName: ",
+    "StringName: ",
+    "WorkerThreadPool: ",
+    "TextServer: ",
+    "Unrecognized output string ",
+    "SDL: ",
+    "Using \"default\" pen tablet driver",
+    "CORE API HASH: ",
+    "EDITOR API HASH: ",
+    "XR: ",
 ];
+
+fn is_chatter(line: &str) -> bool {
+    let is_gamepad_mapping = line.ends_with(',') && line.contains(",platform:");
+    is_gamepad_mapping || CHATTER.iter().any(|start| line.starts_with(start))
+}
 
 pub struct Marks {
     pub piece: String,
@@ -139,7 +152,7 @@ pub fn read(
             copied.extend_from_slice(blank);
             copied.extend_from_slice(shown);
             kept.add(blank);
-            if !CHATTER.iter().any(|start| text.starts_with(start)) {
+            if !is_chatter(text) {
                 kept.add(shown);
             }
         }

@@ -3,6 +3,7 @@
 use gdextest_protocol::wire::Message;
 use godot::init::{ExtensionLibrary, InitLevel, InitStage, gdextension};
 
+use super::logger;
 use crate::{driver, link};
 
 struct Runtime;
@@ -18,6 +19,7 @@ unsafe impl ExtensionLibrary for Runtime {
         match stage {
             // Before the user's library runs, so that a crash in it is not taken for a missing runtime.
             InitStage::Core => link::connect(),
+            InitStage::Scene => logger::register(),
             InitStage::MainLoop => driver::start(),
             _ => {}
         }
@@ -26,6 +28,7 @@ unsafe impl ExtensionLibrary for Runtime {
     fn on_stage_deinit(stage: InitStage) {
         match stage {
             InitStage::MainLoop => driver::stop(),
+            InitStage::Scene => logger::unregister(),
             InitStage::Core => link::send_now(Message::Unloaded),
             _ => {}
         }

@@ -20,8 +20,9 @@ const ERROR_TYPE_WARNING: i64 = 1;
 
 thread_local!(static INSTALLED: RefCell<Option<Gd<Logger>>> = const { RefCell::new(None) });
 
-pub fn install() -> Result<(), Failure> {
-    // SAFETY: the main loop runs, so gdext is initialised. All zeros is a class with no callbacks,
+/// At the Scene level: a class that is registered any later can be made only in the editor.
+pub fn register() {
+    // SAFETY: called from an init stage, so gdext is initialised. All zeros is a class with no callbacks,
     // and the engine copies the names and the description before it returns.
     unsafe {
         let class = sys::GDExtensionClassCreationInfo5 {
@@ -38,6 +39,9 @@ pub fn install() -> Result<(), Failure> {
             &raw const class,
         );
     }
+}
+
+pub fn install() -> Result<(), Failure> {
     let logger: Gd<Logger> = ClassDb::singleton()
         .instantiate(CLASS)
         .try_to()
@@ -48,12 +52,14 @@ pub fn install() -> Result<(), Failure> {
 }
 
 pub fn remove() {
-    let Some(logger) = INSTALLED.take() else {
-        return;
-    };
-    Os::singleton().remove_logger(&logger);
-    drop(logger);
-    // SAFETY: `install` registered the class, and its one instance is gone.
+    if let Some(logger) = INSTALLED.take() {
+        Os::singleton().remove_logger(&logger);
+    }
+}
+
+pub fn unregister() {
+    remove();
+    // SAFETY: `register` registered the class, and its one instance is gone.
     unsafe {
         sys::interface_fn!(classdb_unregister_extension_class)(
             sys::get_library(),

@@ -4,4 +4,5 @@ fn main() {
     for folder in ["sdk/rust/src", "sdk/rust/macros/src", "protocol/abi/src"] {
         println!("cargo::rerun-if-changed=../{folder}");
     }
+    println!("cargo::rerun-if-changed=../web/addon");
 }

@@ -54,6 +54,8 @@ pub enum Command {
     /// Pin, fetch and run the engine
     #[command(subcommand)]
     Godot(GodotCommand),
+    /// Test a web export with Playwright, and query one that is running
+    Web(crate::web::WebArgs),
     /// Remove the build folder and the fixture
     Clean,
     /// Print a completion script for a shell

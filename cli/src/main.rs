@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod terminal;
+mod web;
 
 use std::process::ExitCode;
 

@@ -17,6 +17,8 @@ pub enum Error {
     Fetch(#[from] godot_fetch::Error),
     #[error(transparent)]
     Fixture(#[from] gdextest_fixture::Error),
+    #[error(transparent)]
+    Web(#[from] crate::web::WebError),
     #[error("{0}")]
     Usage(String),
 
@@ -106,7 +108,7 @@ pub enum Error {
     Watch(#[from] notify::Error),
 }
 
-fn quoted(output: &str) -> String {
+pub(crate) fn quoted(output: &str) -> String {
     output
         .trim()
         .lines()
@@ -132,6 +134,7 @@ impl Error {
         let hint = match self {
             Self::Fetch(error) => return error.hint(),
             Self::Fixture(error) => error.hint()?,
+            Self::Web(error) => error.hint()?,
             Self::Busy(_) => "wait for it to end",
             Self::Locked(_) => "run `gdextest godot pin` and commit gdextest.lock",
             Self::NoPin => "run `gdextest godot pin VERSION`",

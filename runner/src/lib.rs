@@ -20,6 +20,7 @@ pub mod run;
 pub mod stage;
 pub mod verify;
 pub mod watch;
+pub mod web;
 
 pub use error::{Error, Result};
 pub use project::Project;

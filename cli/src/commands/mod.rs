@@ -33,6 +33,7 @@ pub fn run(cli: Cli) -> Result<Exit> {
         Command::Verify(args) => verify(root, &args),
         Command::Fixture(args) => fixture(root, &args),
         Command::Godot(command) => godot::run(&Project::open(root)?, command),
+        Command::Web(args) => crate::web::run(root, args),
         Command::Clean => clean(root),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -43,7 +44,7 @@ pub fn run(cli: Cli) -> Result<Exit> {
     }
 }
 
-fn verdict(failed: bool) -> Exit {
+pub fn verdict(failed: bool) -> Exit {
     if failed { Exit::Failed } else { Exit::Passed }
 }
 

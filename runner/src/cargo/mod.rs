@@ -21,7 +21,7 @@ use crate::{Error, Project, Result};
 pub const FEATURE: &str = "gdextest";
 
 /// What a run needs to know of the test library, with or without a compiler at hand.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Library {
     pub name: String,
     /// `None` when the bindings are generated from the engine in use.

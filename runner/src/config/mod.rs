@@ -1,7 +1,7 @@
 //! `.gdextest.toml`. Users store it: a key may be added, never removed or given a new meaning.
 
 pub mod edit;
-mod table;
+pub(crate) mod table;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -29,6 +29,7 @@ pub struct Config {
     pub test: TestConfig,
     pub host: HostConfig,
     pub fixture: FixtureConfig,
+    pub web: crate::web::WebConfig,
 }
 
 #[derive(Clone, Debug, Default, Hash)]
@@ -138,6 +139,7 @@ impl Config {
             test: read_test(table)?,
             host: read_host(table)?,
             fixture: read_fixture(table)?,
+            web: crate::web::WebConfig::read(table)?,
         };
         check_keys_without_effect(table)?;
         // A misspelt key explains an incomplete pin better than the pin's own error does.
@@ -149,7 +151,7 @@ impl Config {
     }
 }
 
-fn file(value: &Value) -> Result<PathBuf, String> {
+pub(crate) fn file(value: &Value) -> Result<PathBuf, String> {
     string(value).map(PathBuf::from)
 }
 

@@ -62,11 +62,12 @@ func _record_conversion(history: EditorUndoRedoManager, node: Node, scene: Node)
 	var tag := Metadata.tag_of(node)
 	if tag == null:
 		tag = Metadata.new_tag()
+		tag.tag_key = str(key).strip_edges()
 		history.add_do_method(node, "add_child", tag, true)
 		history.add_do_property(tag, "owner", scene)
 		history.add_do_reference(tag)
 		history.add_undo_method(node, "remove_child", tag)
-	if tag.tag_key.strip_edges().is_empty():
+	elif tag.tag_key.strip_edges().is_empty():
 		history.add_do_property(tag, "tag_key", str(key).strip_edges())
 		history.add_undo_property(tag, "tag_key", tag.tag_key)
 	history.add_do_method(node, "remove_meta", Metadata.KEY)

@@ -10,20 +10,27 @@ import { exportLab, serve, write } from "./rig/programs.js";
 
 const MODES = ["disabled", "canvas_items", "viewport"];
 const ASPECTS = ["ignore", "keep", "keep_width", "keep_height", "expand"];
-const FRAME = 'width="400" height="300" style="margin:900px 0 900px 70px;border:9px solid;padding:7px;scale:0.8"';
+const FRAME =
+  'width="400" height="300" style="margin:900px 0 900px 70px;border:9px solid;padding:7px;scale:0.8"';
 
 let browser, cli, server, lab;
 
 before(async () => {
   const folder = await exportLab();
   const offset = readFileSync(join(folder, "index.html"), "utf8")
-    .replace('"canvasResizePolicy":2', '"canvasResizePolicy":0')
+    .replace(
+      '"canvasResizePolicy":2',
+      '"canvasResizePolicy":0,"canvas":document.querySelector("#canvas")',
+    )
     .replace("overflow: hidden", "")
     .replace(
       '<canvas id="canvas">',
       '<canvas></canvas><canvas id="canvas" width="500" height="900" style="margin:700px 90px;width:400px">',
     );
-  write(folder, { "offset.html": offset, "framed.html": `<iframe src="index.html" ${FRAME}></iframe>` });
+  write(folder, {
+    "offset.html": offset,
+    "framed.html": `<iframe src="index.html" ${FRAME}></iframe>`,
+  });
   server = await serve(["--dir", folder]);
   ({ browser, cli } = await launch());
 });
@@ -38,7 +45,9 @@ const byFormula = () =>
   lab.frame.evaluate(() => {
     const [{ x, y }, view] = [window.godotElements.target, window.godotElementsViewport];
     const rect = document.querySelector("#canvas").getBoundingClientRect();
-    return [rect.x + (x * rect.width) / view.width, rect.y + (y * rect.height) / view.height].map(Math.round);
+    return [rect.x + (x * rect.width) / view.width, rect.y + (y * rect.height) / view.height].map(
+      Math.round,
+    );
   });
 
 const hitsAt = ([x, y]) => lab.hits(() => lab.page.mouse.click(x, y));
@@ -58,13 +67,17 @@ async function assertAllLand() {
 /** The element as a listener sees it, at the moment when the game announces a change. */
 async function seenWithEvent(change) {
   await lab.frame.evaluate(() => {
-    const look = ({ detail }) => detail.event === "shown" && (window.seen = window.godotElements.target);
+    const look = ({ detail }) =>
+      detail.event === "shown" && (window.seen = window.godotElements.target);
     window.seen = null;
     window.addEventListener("godot-event", look);
   });
   await change();
   await lab.frames();
-  const [seen, settled] = await lab.frame.evaluate(() => [window.seen, window.godotElements.target]);
+  const [seen, settled] = await lab.frame.evaluate(() => [
+    window.seen,
+    window.godotElements.target,
+  ]);
   assert.deepEqual(seen, settled);
   return seen;
 }
@@ -78,7 +91,10 @@ describe("a canvas that fills the page", () => {
     assert.equal(await hitsAt([x + 8, y]), 0);
   });
 
-  for (const viewport of [{ width: 640, height: 400 }, { width: 280, height: 610 }]) {
+  for (const viewport of [
+    { width: 640, height: 400 },
+    { width: 280, height: 610 },
+  ]) {
     for (const [mode, modeName] of MODES.entries()) {
       for (const [aspect, aspectName] of ASPECTS.entries()) {
         test(`${modeName}, ${aspectName}, ${viewport.width}x${viewport.height}`, async () => {
@@ -92,7 +108,11 @@ describe("a canvas that fills the page", () => {
 
   test("whole-number scaling, and a scale factor", async () => {
     await lab.page.setViewportSize({ width: 500, height: 600 });
-    for (const settings of [[2, 1, 1, 1], [1, 1, 0, 2.5], [0, 1, 0, 1.5]]) {
+    for (const settings of [
+      [2, 1, 1, 1],
+      [1, 1, 0, 2.5],
+      [0, 1, 0, 1.5],
+    ]) {
       await lab.stage("control", ...settings);
       await assertAllLand();
     }
@@ -101,10 +121,10 @@ describe("a canvas that fills the page", () => {
   test("without bars the numbers are the root viewport's own", async () => {
     await lab.page.setViewportSize({ width: 214, height: 321 });
     await lab.stage("control");
-    assert.deepEqual(await lab.frame.evaluate(() => [window.godotElements, window.godotElementsViewport]), [
-      { target: { x: 44, y: 74, w: 8, h: 8, visible: true } },
-      { width: 320, height: 480 },
-    ]);
+    assert.deepEqual(
+      await lab.frame.evaluate(() => [window.godotElements, window.godotElementsViewport]),
+      [{ target: { x: 44, y: 74, w: 8, h: 8, visible: true } }, { width: 320, height: 480 }],
+    );
   });
 
   test("a resize that moves nothing in the game", async () => {
@@ -141,7 +161,11 @@ describe("a canvas that fills the page", () => {
     });
   }
 
-  for (const [scene, ...change] of [["control", "move", 200, 50], ["camera_2d", "move_camera"], ["node_3d", "move_camera"]]) {
+  for (const [scene, ...change] of [
+    ["control", "move", 200, 50],
+    ["camera_2d", "move_camera"],
+    ["node_3d", "move_camera"],
+  ]) {
     test(`the event after ${change[0]} in ${scene} finds the new position`, async () => {
       await lab.stage(scene);
       const old = await lab.frame.evaluate(() => window.godotElements.target);
@@ -152,7 +176,9 @@ describe("a canvas that fills the page", () => {
 
   test("the event that announces a new menu finds it laid out, and keeps its order", async () => {
     await seenWithEvent(() => lab.call("stage", "menu"));
-    const names = await lab.frame.evaluate(() => window.godotEvents.slice(-2).map(({ event }) => event));
+    const names = await lab.frame.evaluate(() =>
+      window.godotEvents.slice(-2).map(({ event }) => event),
+    );
     assert.deepEqual(names, ["shown", "note"]);
     await assertAllLand();
   });
@@ -180,7 +206,10 @@ test("an offset, scaled canvas that is scrolled out of view and is not the page'
 for (const origin of ["the same origin", "127.0.0.1", "localhost"]) {
   test(`a scaled, scrolled iframe in a page from ${origin}`, async () => {
     const { port } = await host({ "/": `<iframe src="${server.url}" ${FRAME}></iframe>` });
-    lab = await openLab(browser, origin.includes(" ") ? `${server.url}framed.html` : `http://${origin}:${port}/`);
+    lab = await openLab(
+      browser,
+      origin.includes(" ") ? `${server.url}framed.html` : `http://${origin}:${port}/`,
+    );
     await assertReadersLand();
     const { event } = await clickElement(lab.page, "target", { confirm: "hit" });
     assert.deepEqual(JSON.parse((await cli("wait", "hit", "--after-input")).stdout), event);

@@ -263,7 +263,7 @@ func _publish_elements(changed: Dictionary, removed: Array[String], canvas: Vect
 			changed.erase(key)
 			removed.append(key)
 	# The page must not learn a denied key from its removal either.
-	var withdrawn := removed.filter(_published.erase)
+	var withdrawn := removed.filter(func(key: String) -> bool: return _published.erase(key))
 	if changed.is_empty() and withdrawn.is_empty() and (_published.is_empty() or canvas == _canvas):
 		return
 	_published.merge(changed)

@@ -55,8 +55,9 @@ fn open(url: &str, limit: Duration) -> Result<(Game, Presence)> {
     let mut game = Game::new(Connection::open(url)?);
     game.connection.limit = limit;
     let presence = match game.find() {
-        // It is busy, or between two documents.
-        Err(Error::Silent | Error::Refused(_)) => Presence::Loading,
+        Err(Error::Silent) => Presence::Busy,
+        // It is between two documents.
+        Err(Error::Refused(_)) => Presence::Loading,
         found => found?,
     };
     game.connection.limit = LIMIT;
@@ -103,7 +104,7 @@ fn best(pages: impl Iterator<Item = String>, limit: Duration) -> Option<(Game, P
 fn on_port(port: u16) -> Result<(Game, Presence)> {
     let pages = pages(port)?;
     match best(pages.iter().cloned(), GLANCE) {
-        Some((_, Presence::Loading)) => best(pages.into_iter(), LIMIT),
+        Some((_, Presence::Busy)) => best(pages.into_iter(), LIMIT),
         found => found,
     }
     .ok_or(Error::NoPage(port))
@@ -131,7 +132,9 @@ fn discover() -> Result<(Game, Presence)> {
         ) {
             Some(found @ (_, Presence::Game)) => return Ok(found),
             // Only a page that may yet become a game is worth the wait.
-            Some((_, Presence::Loading)) if started.elapsed() < PATIENCE => thread::sleep(PAUSE),
+            Some((_, Presence::Loading | Presence::Busy)) if started.elapsed() < PATIENCE => {
+                thread::sleep(PAUSE)
+            }
             Some(_) => {
                 return Err(Error::Connect(
                     "no open page has a game that publishes anything".to_owned(),

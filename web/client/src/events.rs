@@ -38,6 +38,7 @@ enum Past {
 struct Stream {
     game: Game,
     query: Query,
+    past: Past,
     subscription: Option<Value>,
 }
 
@@ -47,19 +48,23 @@ impl Stream {
         let mut stream = Self {
             game,
             query,
+            past,
             subscription: None,
         };
-        if presence == Presence::Game {
-            stream.subscribe(past)?;
-        }
+        stream.subscribe(presence)?;
         Ok(stream)
     }
 
-    fn subscribe(&mut self, past: Past) -> Result<()> {
-        self.subscription = Some(
-            self.game
-                .subscribe(json!({ "query": self.query, "past": past }))?,
-        );
+    fn subscribe(&mut self, presence: Presence) -> Result<()> {
+        match presence {
+            Presence::Game => {
+                let request = json!({ "query": self.query, "past": self.past });
+                self.subscription = Some(self.game.subscribe(request)?);
+            }
+            Presence::Busy => {}
+            // The game will start after the command did, so all its events are new.
+            _ => self.past = Past::All,
+        }
         Ok(())
     }
 
@@ -71,7 +76,7 @@ impl Stream {
                 Ok(records) if !records.is_empty() => return Ok(records),
                 Ok(_) | Err(Error::Silent) => {}
                 // The page was reloaded.
-                Err(Error::Refused(_)) => self.subscription = None,
+                Err(Error::Refused(_)) => (self.subscription, self.past) = (None, Past::All),
                 Err(error) => return Err(error),
             }
             if started.elapsed() >= limit {
@@ -83,9 +88,9 @@ impl Stream {
     fn receive(&mut self, left: Duration) -> Result<Vec<Record>> {
         // Giving up on a request sooner would lose the records that its late answer holds.
         self.game.connection.limit = left + LIMIT / 5;
-        if self.subscription.is_none() && self.game.find()? == Presence::Game {
-            // This game started after the command did, so all its events are new.
-            self.subscribe(Past::All)?;
+        if self.subscription.is_none() {
+            let presence = self.game.find()?;
+            self.subscribe(presence)?;
         }
         match &self.subscription {
             Some(subscription) => self.game.receive(subscription, left.min(PATIENCE)),

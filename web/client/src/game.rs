@@ -19,6 +19,8 @@ pub enum Presence {
     Other,
     Frames,
     Loading,
+    /// It did not answer, so it may hold anything.
+    Busy,
     Game,
 }
 
@@ -58,7 +60,7 @@ impl Game {
         if matches!(top, Presence::Game | Presence::Other) {
             return Ok(top);
         }
-        let inner = self.search(&Frame::default(), None)?;
+        let inner = self.search(&Frame::default())?;
         if inner != Presence::Game {
             self.frame = Frame::default();
         }
@@ -66,7 +68,11 @@ impl Game {
     }
 
     /// Looks through the frames of one session, and the sessions below it.
-    fn search(&mut self, root: &Frame, root_id: Option<&str>) -> Result<Presence> {
+    fn search(&mut self, root: &Frame) -> Result<Presence> {
+        let tree = self
+            .connection
+            .call(&root.session, "Page.getFrameTree", json!({}))?;
+        let root_id = tree["frameTree"]["frame"]["id"].as_str();
         let attach = |on: bool| json!({ "autoAttach": on, "waitForDebuggerOnStart": false, "flatten": true });
         // Turning either on announces what exists, but only if it was off.
         self.connection
@@ -98,7 +104,7 @@ impl Game {
             {
                 frame.session = params["sessionId"].as_str().map(str::to_owned);
                 frame.holders.push((root.session.clone(), id.to_owned()));
-                self.search(&frame, Some(id))
+                self.search(&frame)
             } else {
                 continue;
             };

@@ -34,7 +34,10 @@ export function queries(reader) {
       const entries = Object.values(elements);
       const events = game.godotEvents ?? [];
       return {
-        elements: { total: entries.length, visible: entries.filter((entry) => entry.visible).length },
+        elements: {
+          total: entries.length,
+          visible: entries.filter((entry) => entry.visible).length,
+        },
         viewport,
         event_count: events.length,
         test_state: state,

@@ -145,7 +145,8 @@ export function gameDriver(page, reader, subject = "Godot") {
     try {
       await page.mouse.down();
       // Only now, because the destination may move too, or appear with the press.
-      if (drag?.toKey !== undefined) to = await resolve(drag.toKey, force ? "any" : "shown", timeoutMs);
+      if (drag?.toKey !== undefined)
+        to = await resolve(drag.toKey, force ? "any" : "shown", timeoutMs);
       if (to) await page.mouse.move(to.x, to.y, { steps: drag?.steps });
     } catch (error) {
       await page.mouse.up().catch(() => {});

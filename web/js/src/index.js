@@ -25,7 +25,10 @@ function duration(name, value) {
 function confirmation(name, { filters = {}, timeoutMs = TIMEOUT_MS }) {
   demand(typeof name === "string" && name.trim(), "eventName must be a non-empty string");
   demand(isRecord(filters), "filters must be an object");
-  return { query: { name, filters: fieldsOf(filters) }, timeoutMs: duration("timeoutMs", timeoutMs) };
+  return {
+    query: { name, filters: fieldsOf(filters) },
+    timeoutMs: duration("timeoutMs", timeoutMs),
+  };
 }
 
 /** @type {(confirm: api.ActionOptions["confirm"]) => Confirmation | null} */
@@ -37,7 +40,10 @@ function readConfirm(confirm) {
 }
 
 /** @type {(key: string, options: api.ActionOptions) => Action} */
-function action(key, { force = false, timeoutMs = TIMEOUT_MS, confirm, retries = 0, retryDelayMs = 0 }) {
+function action(
+  key,
+  { force = false, timeoutMs = TIMEOUT_MS, confirm, retries = 0, retryDelayMs = 0 },
+) {
   demand(Number.isInteger(retries) && retries >= 0, "retries must be a non-negative integer");
   return {
     key,
@@ -51,7 +57,11 @@ function action(key, { force = false, timeoutMs = TIMEOUT_MS, confirm, retries =
 
 /** @type {typeof api.resolveElement} */
 export const resolveElement = async (page, key, { force = false, timeoutMs = TIMEOUT_MS } = {}) =>
-  gameDriver(page, gameReader).resolve(key, force ? "any" : "actionable", duration("timeoutMs", timeoutMs));
+  gameDriver(page, gameReader).resolve(
+    key,
+    force ? "any" : "actionable",
+    duration("timeoutMs", timeoutMs),
+  );
 
 /** @type {typeof api.waitForGodotEvent} */
 export const waitForGodotEvent = async (page, name, options = {}) =>

@@ -23,7 +23,8 @@ async function settle(state, { timeout = state.timeout }, claim, look, judge) {
     const { pass, actual } = seen.isGame ? judge(seen) : { pass: state.isNot, actual: undefined };
     if (pass !== state.isNot || Date.now() >= deadline) {
       const found = seen.isGame ? state.utils.printReceived(actual) : "a page with no game";
-      const message = () => `Expected the game ${state.isNot ? "not " : ""}to ${claim}\nReceived: ${found}`;
+      const message = () =>
+        `Expected the game ${state.isNot ? "not " : ""}to ${claim}\nReceived: ${found}`;
       return { pass, message };
     }
     await sleep(POLL_MS);
@@ -44,24 +45,39 @@ export const matchers = {
   /** @this {ExpectMatcherState} @param {Page} page @param {string} namespace */
   toHaveGodotState(page, namespace, fields = {}, options = {}) {
     const claim = `have the state "${namespace}" with ${this.utils.printExpected(fields)}`;
-    return settle(this, options, claim, () => published(page), ({ state }) => {
-      const actual = Object.hasOwn(state, namespace) ? state[namespace] : undefined;
-      return { pass: holds(actual, fields), actual };
-    });
+    return settle(
+      this,
+      options,
+      claim,
+      () => published(page),
+      ({ state }) => {
+        const actual = Object.hasOwn(state, namespace) ? state[namespace] : undefined;
+        return { pass: holds(actual, fields), actual };
+      },
+    );
   },
 
   /** @this {ExpectMatcherState} @param {Page} page @param {string} name */
   toHaveGodotEvent(page, name, filters = {}, options = {}) {
     const claim = `have emitted "${name}" with ${this.utils.printExpected(filters)}`;
     const look = () => published(page, { name, filters: fieldsOf(filters) });
-    return settle(this, options, claim, look, ({ events }) => ({ pass: events.length > 0, actual: events }));
+    return settle(this, options, claim, look, ({ events }) => ({
+      pass: events.length > 0,
+      actual: events,
+    }));
   },
 
   /** @this {ExpectMatcherState} @param {Page} page @param {string} key */
   toShowGodotElement(page, key, options = {}) {
-    return settle(this, options, `show the element "${key}"`, () => published(page), ({ elements }) => ({
-      pass: elements[key]?.visible === true,
-      actual: elements[key],
-    }));
+    return settle(
+      this,
+      options,
+      `show the element "${key}"`,
+      () => published(page),
+      ({ elements }) => ({
+        pass: elements[key]?.visible === true,
+        actual: elements[key],
+      }),
+    );
   },
 };

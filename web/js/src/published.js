@@ -24,4 +24,7 @@ export async function published(page, query = { filters: [] }) {
  * @type {(filters: Record<string, unknown>) => [string, unknown][]}
  */
 export const fieldsOf = (filters) =>
-  Object.entries(filters).map(([key, value]) => [key, typeof value === "object" ? value : String(value)]);
+  Object.entries(filters).map(([key, value]) => [
+    key,
+    typeof value === "object" ? value : String(value),
+  ]);

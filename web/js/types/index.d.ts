@@ -54,10 +54,18 @@ export interface DragOptions extends ActionOptions {
   steps?: number;
 }
 
-export function resolveElement(page: Page, key: string, options?: ResolveOptions): Promise<GodotElement>;
+export function resolveElement(
+  page: Page,
+  key: string,
+  options?: ResolveOptions,
+): Promise<GodotElement>;
 
 /** The next matching event. Call it before the action, and await it after. */
-export function waitForGodotEvent(page: Page, name: string, options?: EventOptions): Promise<GodotEvent>;
+export function waitForGodotEvent(
+  page: Page,
+  name: string,
+  options?: EventOptions,
+): Promise<GodotEvent>;
 
 export function clickElement(
   page: Page,

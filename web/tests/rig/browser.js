@@ -10,7 +10,8 @@ import { CLI, run, start } from "./programs.js";
 export function launchOptions(...more) {
   const { executablePath, args } = chromiumOptions();
   assert.ok(executablePath, "Chromium is missing: run web/test");
-  const loopbackOnly = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost";
+  const loopbackOnly =
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost";
   return { executablePath, args: [...args, loopbackOnly, "--site-per-process", ...more] };
 }
 
@@ -46,12 +47,18 @@ export async function openLab(browser, url, options = {}) {
   const page = await browser.newPage({ viewport: { width: 640, height: 400 }, ...options });
   const logged = [];
   page.on("console", (message) => logged.push(message.text()));
-  page.on("pageerror", (error) => logged.push(`SCRIPT ERROR: ${error}`));
+  // The engine asks for its service worker at every start, which a frame from another site is denied.
+  page.on(
+    "pageerror",
+    (error) => /ServiceWorker/.test(error) || logged.push(`SCRIPT ERROR: ${error}`),
+  );
   await page.goto(url);
   const frame = page.frames().at(-1);
-  await frame.waitForFunction(() => window.lab, null, { timeout: 60_000 }).catch((error) => {
-    throw new Error(`${error.message}\n${logged.join("\n")}`);
-  });
+  await frame
+    .waitForFunction(() => window.lab, null, { timeout: 60_000 })
+    .catch((error) => {
+      throw new Error(`${error.message}\n${logged.join("\n")}`);
+    });
   const frames = (count = 3) =>
     frame.evaluate(async (left) => {
       while (left--) await new Promise(requestAnimationFrame);
@@ -78,7 +85,10 @@ export async function openLab(browser, url, options = {}) {
       return frame.evaluate(() => window.labHits);
     },
     close() {
-      assert.deepEqual(logged.filter((line) => /^(SCRIPT )?ERROR/.test(line)), []);
+      assert.deepEqual(
+        logged.filter((line) => /^(SCRIPT )?ERROR/.test(line)),
+        [],
+      );
       return page.close();
     },
   };

@@ -9,7 +9,11 @@ import { dirname, join, resolve } from "node:path";
 
 export const ROOT = resolve(import.meta.dirname, "../../..");
 export const EXAMPLE = join(ROOT, "examples/web-game");
-const BINARIES = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", process.env.WEB_PROFILE ?? "debug");
+const BINARIES = resolve(
+  ROOT,
+  process.env.CARGO_TARGET_DIR ?? "target",
+  process.env.WEB_PROFILE ?? "debug",
+);
 export const GDEXTEST = join(BINARIES, "gdextest");
 export const CLI = join(BINARIES, "gd-playwright-cli");
 export const { GODOT, WEB_TEMPLATE } = process.env;
@@ -23,7 +27,13 @@ const running = new Set();
 process.on("exit", () => running.forEach((child) => child.kill()));
 
 /** With no port allowed, discovery can never reach a browser that a test did not start. */
-const ENVIRONMENT = { ...process.env, GDPW_CDP: "", GDPW_PORT: "", GDPW_ONLY_PORTS: "0", GITHUB_ACTIONS: "" };
+const ENVIRONMENT = {
+  ...process.env,
+  GDPW_CDP: "",
+  GDPW_PORT: "",
+  GDPW_ONLY_PORTS: "0",
+  GITHUB_ACTIONS: "",
+};
 
 export function start(program, args, { env, input, ...options } = {}) {
   const child = spawn(program, args.map(String), { env: { ...ENVIRONMENT, ...env }, ...options });
@@ -40,7 +50,10 @@ export function start(program, args, { env, input, ...options } = {}) {
   async function says(name, pattern) {
     while (!pattern.test(printed[name])) {
       const ended = await Promise.race([once(child[name], "data").then(() => null), done]);
-      assert.ok(!ended || pattern.test(printed[name]), `it ended without ${pattern}: ${printed.stderr}`);
+      assert.ok(
+        !ended || pattern.test(printed[name]),
+        `it ended without ${pattern}: ${printed.stderr}`,
+      );
     }
     return printed[name].match(pattern);
   }
@@ -91,7 +104,8 @@ export async function serve(args, options) {
 /** Exports the lab game. All test files share the project, and so its cached import and export. */
 export async function exportLab(preset = "Web diagnostics") {
   const cwd = join(ROOT, "target/web-tests/lab");
-  for (const path of ["addons", "project.godot"]) rmSync(join(cwd, path), { recursive: true, force: true });
+  for (const path of ["addons", "project.godot"])
+    rmSync(join(cwd, path), { recursive: true, force: true });
   cpSync(join(ROOT, "web/tests/lab"), cwd, { recursive: true });
   cpSync(join(EXAMPLE, "game/export_presets.cfg"), join(cwd, "export_presets.cfg"));
   write(cwd, { ".gdextest.toml": "[gdextest.web]\nrelease = true\n" });

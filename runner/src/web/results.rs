@@ -163,7 +163,8 @@ impl Paths<'_> {
             }
         }
         for inner in &suite.suites {
-            self.collect(inner, file, &format!("{prefix}{} > ", inner.title), results);
+            let gap = if inner.title.is_empty() { "" } else { " > " };
+            self.collect(inner, file, &format!("{prefix}{}{gap}", inner.title), results);
         }
     }
 

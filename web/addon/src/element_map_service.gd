@@ -215,9 +215,10 @@ func _sweep(is_urgent: bool) -> void:
 	for view: View in _views.values():
 		view.look()
 		# This loop is all that a still element costs a frame, so it calls no script function.
-		for tracker: Tracker in view.trackers:
-			if tracker.item != null:
-				if tracker.item.get_global_transform_with_canvas() == tracker.seen_2d:
+		for tracker: Tracker in view.trackers.keys():
+			var item := tracker.item
+			if item:
+				if item.get_global_transform_with_canvas() == tracker.seen_2d:
 					continue
 			elif tracker.spatial.global_transform == tracker.seen_3d:
 				continue

@@ -18,20 +18,10 @@ fn located(place: &str, message: String) -> Option<Failure> {
     })
 }
 
-/// An object that was still alive when the engine quit.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LeakedInstance {
-    pub class: String,
-    pub id: u64,
-    pub is_resource: bool,
-}
-
 /// What a stretch of the engine's output held.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Findings {
     pub errors: Vec<Failure>,
-    /// Listed only under `--verbose`.
-    pub leaked: Vec<LeakedInstance>,
     /// Lines that count leaked objects, RIDs or resources.
     pub leak_notices: Vec<String>,
 }
@@ -42,8 +32,6 @@ pub struct Scanner {
     findings: Findings,
     /// An error whose closing `at:` line has not come yet.
     open_error: Option<String>,
-    /// Listing a leaked node raises errors of its own.
-    listing_leaks: bool,
 }
 
 const MAX_FINDINGS: usize = 50;
@@ -58,13 +46,10 @@ impl Scanner {
         if let Some(text) = error.or_else(|| line.strip_prefix("WARNING: ")) {
             self.open_error = None;
             if is_leak_notice(text) {
-                self.listing_leaks |= text.contains("ObjectDB");
                 push_capped(&mut self.findings.leak_notices, text.to_owned());
-            } else if error.is_some() && !self.listing_leaks {
+            } else if error.is_some() {
                 self.open_error = Some(text.to_owned());
             }
-        } else if let Some(leak) = line.strip_prefix("Leaked instance: ").and_then(parse_leak) {
-            self.findings.leaked.push(leak);
         } else if let Some(mut text) = self.open_error.take() {
             if let Some(origin) = line.trim_start().strip_prefix("at: ") {
                 push_capped(&mut self.findings.errors, parse_error(&text, origin));
@@ -94,19 +79,6 @@ fn is_leak_notice(text: &str) -> bool {
     (text.contains("leaked") && (text.contains("ObjectDB") || text.contains(" RID")))
         || text.contains("still in use at exit")
         || text.starts_with("Pages in use exist at exit")
-}
-
-/// Reads `Node2D:1234 - Node name: x`. The ids of RefCounted objects may be printed as negative.
-fn parse_leak(text: &str) -> Option<LeakedInstance> {
-    let (class, id) = text.split(' ').next()?.rsplit_once(':')?;
-    Some(LeakedInstance {
-        class: class.to_owned(),
-        is_resource: text.contains(" - Resource path:"),
-        id: id
-            .parse()
-            .or_else(|_| id.parse().map(i64::cast_unsigned))
-            .ok()?,
-    })
 }
 
 /// `origin` is `function (file:line)`.

@@ -47,6 +47,8 @@ pub struct Settings {
     pub scan_timeout_ms: u64,
     /// False under a debugger.
     pub deadlines: bool,
+    /// The engine was started with one physics step to a frame.
+    pub fixed_step: bool,
     pub flaky_retries: u32,
     pub real_time: bool,
     pub seed: u32,
@@ -60,6 +62,7 @@ impl Default for Settings {
             test_timeout_ms: 60_000,
             scan_timeout_ms: 20_000,
             deadlines: true,
+            fixed_step: false,
             flaky_retries: 3,
             real_time: false,
             seed: 0,

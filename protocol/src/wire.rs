@@ -51,8 +51,10 @@ pub enum Message {
     /// A panic has begun. It matters only if the process does not survive it.
     Panicking(Failure),
     Finished(Finish),
+    /// Some code called `exit`, and the process is about to end.
+    ExitCalled,
     /// The engine has shut its extensions down.
-    Unloaded,
+    Unloaded(Remains),
 }
 
 /// Why no test can be run.
@@ -72,21 +74,25 @@ pub enum Unusable {
 pub struct Finish {
     pub micros: u64,
     pub skipped: Option<String>,
-    pub objects: Bracket,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub survivors: Vec<Survivor>,
 }
 
-/// The serial numbers of two throwaway objects, made before and after an attempt.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Bracket {
-    pub first: u64,
-    pub last: u64,
-    /// Some object made in between may still be alive.
-    pub suspect: bool,
+/// An object that an attempt made and left alive. Most are caches, which the engine frees as it quits.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Survivor {
+    pub id: u64,
+    pub class: String,
+    /// A resource of the kind that objects of other tests use too.
+    pub shared: bool,
 }
 
-/// Bits 24 to 62 of an instance id count up with each object that the engine makes.
-pub fn serial(instance_id: u64) -> u64 {
-    (instance_id << 1) >> 25
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Remains {
+    /// The survivors that nothing freed.
+    pub alive: Vec<u64>,
+    /// An autoload was playing a sound when the run ended.
+    pub sound_playing: bool,
 }
 
 pub fn write(out: &mut impl Write, message: &impl Serialize) -> io::Result<()> {

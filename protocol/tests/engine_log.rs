@@ -1,5 +1,4 @@
 use gdextest_protocol::engine_log::{Findings, Scanner};
-use gdextest_protocol::wire::serial;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -52,11 +51,8 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn leaked_ids_read_back_whatever_surrounds_them(noise in "\\PC{0,40}", count in 0..1u64 << 39, slot in 0..1u64 << 24, counted: bool, signed: bool) {
-        let id = u64::from(counted) << 63 | count << 24 | slot;
-        let printed = if signed { id.cast_signed().to_string() } else { id.to_string() };
-        let findings = scan(&format!("ERROR: {noise}\nLeaked instance: Node:{printed} - Node name: {noise}"));
-        prop_assert_eq!(findings.leaked.len(), 1);
-        prop_assert_eq!(serial(findings.leaked[0].id), count);
+    fn an_error_reads_back_whatever_came_before(noise in "\\PC{0,40}", text in "[a-z(][a-z ():é]{0,20}", file in "[a-z /:é]{1,20}", line: u32) {
+        let findings = scan(&format!("ERROR: {noise}\n{noise}\nERROR: {text}\n   at: f ({file}:{line})"));
+        prop_assert_eq!(findings.errors.last().unwrap().to_string(), format!("{file}:{line}: engine error: {text}"));
     }
 }

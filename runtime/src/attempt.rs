@@ -7,11 +7,12 @@ use gdextest_protocol::results::Failure;
 use gdextest_protocol::settings::{Level, Settings, format_ms};
 use gdextest_protocol::test::Test;
 use gdextest_protocol::wire::Finish;
-use godot::classes::Node;
+use godot::classes::{Engine, Node};
+use godot::obj::Singleton;
 
 use crate::baseline::Baseline;
 use crate::waits::Pending;
-use crate::{cleanup, input, objects, record, scene, signals, waits};
+use crate::{cleanup, input, objects, record, scene, signals, survivors, waits};
 
 /// What every attempt in this process shares.
 pub struct Stage<'a> {
@@ -34,6 +35,21 @@ pub struct Attempt {
     phase: Phase,
     started: Instant,
     last_progress: Instant,
+    /// The engine's count of physics steps, less its count of frames. It stays put while each frame has one step.
+    step_offset: u64,
+    /// Frames still to pass before the time step is as every test finds it.
+    unsteady_frames: u32,
+}
+
+/// The engine smooths its time step over the last 12 frames, so a changed tick rate lingers.
+const FRAMES_TO_STEADY: u32 = 30;
+const STEADY_LIMIT: Duration = Duration::from_millis(200);
+
+fn step_offset() -> u64 {
+    let engine = Engine::singleton();
+    engine
+        .get_physics_frames()
+        .wrapping_sub(engine.get_process_frames())
 }
 
 pub enum Frame {
@@ -43,9 +59,12 @@ pub enum Frame {
 
 impl Attempt {
     pub fn begin(index: usize, stage: &Stage) -> Self {
-        stage.baseline.set_stage();
+        stage.baseline.renew_worlds();
         godot::global::seed(stage.test.seed(stage.settings.seed));
-        objects::open_bracket();
+        survivors::begin_attempt();
+        if !godot::init::is_editor_hint() {
+            scene::load_blank();
+        }
         (stage.suite.select)(index);
         let now = Instant::now();
         Self {
@@ -53,25 +72,36 @@ impl Attempt {
             phase: Phase::Body,
             started: now,
             last_progress: now,
+            step_offset: step_offset(),
+            unsteady_frames: 0,
         }
     }
 
     pub fn frame(&mut self, stage: &mut Stage) -> Frame {
+        self.unsteady_frames = self.unsteady_frames.saturating_sub(1);
+        if stage.settings.fixed_step
+            && std::mem::replace(&mut self.step_offset, step_offset()) != self.step_offset
+        {
+            self.unsteady_frames = FRAMES_TO_STEADY;
+        }
         match self.phase {
             Phase::Body => {
                 if let Some(real_time) = self.resume(stage) {
                     return Frame::Continue { real_time };
                 }
                 tear_down(stage);
-                self.phase = Phase::Settling;
+                (self.phase, self.last_progress) = (Phase::Settling, Instant::now());
             }
             Phase::Settling if sweep(stage) => self.phase = Phase::Swept,
+            // Bounded, since an autoload may change the rate again at every frame.
+            Phase::Settling | Phase::Swept
+                if self.unsteady_frames > 0 && self.last_progress.elapsed() < STEADY_LIMIT => {}
             Phase::Settling | Phase::Swept => {
                 stage.baseline.restore();
                 record::judge_faults(stage.settings.checks.for_test(stage.test));
                 return Frame::Finished(Finish {
                     micros: u64::try_from(self.started.elapsed().as_micros()).unwrap_or(u64::MAX),
-                    objects: objects::close_bracket(),
+                    survivors: survivors::end_attempt(),
                     skipped: record::close(),
                 });
             }

@@ -48,6 +48,9 @@ pub struct Baseline {
 
 /// The headless window is 64 by 64 until it is told otherwise.
 pub fn size_window() {
+    if is_editor_hint() {
+        return;
+    }
     let length = |name| {
         ProjectSettings::singleton()
             .get_setting_with_override(name)
@@ -124,7 +127,7 @@ impl Baseline {
     }
 
     /// New worlds, since a physics space remembers its bodies' history, and Jolt's results depend on it.
-    pub fn set_stage(&self) {
+    pub fn renew_worlds(&self) {
         let Some(original) = &self.world else {
             return;
         };
@@ -138,6 +141,5 @@ impl Baseline {
         root.set_world_2d(&World2D::new_gd());
         PhysicsServer2D::singleton().set_active(true);
         PhysicsServer3D::singleton().set_active(true);
-        scene::load_blank();
     }
 }

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use gdextest_protocol::results::Failure;
 use godot::classes::{Object, RefCounted};
 
-use crate::{Refused, objects, record};
+use crate::{Refused, objects, record, survivors};
 
 struct Tracked {
     place: Failure,
@@ -57,7 +57,7 @@ pub fn track_object(place: Failure, id: u64) -> Result<(), Refused> {
 pub fn track_ref(place: Failure, id: u64, handles: u32) -> Result<(), Refused> {
     let mut count = reference_count(id)?;
     // The handle on an older object may be one that outlives the test.
-    if objects::made_by_this_attempt(id) {
+    if survivors::made_by_this_attempt(id) {
         count = count.saturating_sub_unsigned(handles);
     }
     TRACKED.with_borrow_mut(|tracked| {

@@ -1,13 +1,13 @@
 //! The runtime's main loop: waits until the host is ready, lists the tests, then takes jobs.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
 use gdextest_abi::Suite;
 use gdextest_protocol::results::Failure;
 use gdextest_protocol::settings::Settings;
 use gdextest_protocol::test::Test;
-use gdextest_protocol::wire::{Finish, Job, Message, Unusable};
+use gdextest_protocol::wire::{Finish, Job, Message, Remains, Unusable};
 use godot::classes::{EditorInterface, Engine, GDExtensionManager, ProjectSettings};
 use godot::init::is_editor_hint;
 use godot::prelude::*;
@@ -15,7 +15,7 @@ use godot::prelude::*;
 use crate::abi::{logger, suite};
 use crate::attempt::{Attempt, Frame, Stage};
 use crate::baseline::{self, Baseline};
-use crate::{input, link, record, scene, signals, waits};
+use crate::{input, link, record, scene, signals, survivors, waits};
 
 /// Frames for what autoloads and plugins deferred, which belongs to the start-up and not to a test.
 const STARTUP_FRAMES: u32 = 2;
@@ -43,7 +43,10 @@ struct Run {
     paced: Option<Instant>,
 }
 
-thread_local!(static DRIVER: RefCell<Option<Driver>> = const { RefCell::new(None) });
+thread_local! {
+    static DRIVER: RefCell<Option<Driver>> = const { RefCell::new(None) };
+    static SOUND_PLAYING: Cell<bool> = const { Cell::new(false) };
+}
 
 pub fn start() {
     let Some(settings) = link::with(|link| link.settings()) else {
@@ -58,10 +61,12 @@ pub fn start() {
     if let Err(failure) = logger::install() {
         record::fail(failure);
     }
-    if !is_editor_hint() {
-        baseline::size_window();
-    }
     let connections = vec![
+        // The window takes its size from the display as it enters the tree, just before the autoloads do.
+        connect(
+            Signal::from_object_signal(&scene::root(), "tree_entered"),
+            |_| baseline::size_window(),
+        ),
         connect(Signal::from_object_signal(&tree, "process_frame"), |_| {
             frame()
         }),
@@ -115,6 +120,16 @@ pub fn stop() {
     logger::remove();
 }
 
+/// The runtime's last word, when the engine has freed its servers and caches.
+pub fn report_remains() {
+    // The supervisor must hear the engine's own warnings of leaks, which come next.
+    link::with(|_| ()).inspect(|()| Engine::singleton().set_print_error_messages(true));
+    link::send_now(Message::Unloaded(Remains {
+        alive: survivors::still_alive(),
+        sound_playing: SOUND_PLAYING.get(),
+    }));
+}
+
 fn frame() {
     // Missing while a frame is under way: the editor's progress dialog runs frames within frames.
     let Some(mut driver) = DRIVER.take() else {
@@ -158,6 +173,7 @@ fn give_up(reason: Unusable) -> State {
 }
 
 fn quit() -> State {
+    SOUND_PLAYING.set(!is_editor_hint() && scene::is_sound_playing());
     let code = link::with(|link| link.exit_code()).unwrap_or(2);
     scene::tree().quit_ex().exit_code(code).done();
     State::Quitting

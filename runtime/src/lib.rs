@@ -18,6 +18,7 @@ mod objects;
 mod record;
 mod scene;
 mod signals;
+mod survivors;
 mod waits;
 
 /// The runtime's answer to a request that an SDK made wrongly. The SDK ends the test with it.

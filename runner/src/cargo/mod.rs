@@ -26,8 +26,9 @@ pub struct Library {
     pub name: String,
     /// `None` when the bindings are generated from the engine in use.
     pub api_level: Option<String>,
-    /// From the project's root to the folder that `file!()` counts from.
-    pub source_root: String,
+    /// From the project's root to the workspace's, which `file!()` counts from, and back.
+    to_workspace: String,
+    to_root: String,
 }
 
 impl Library {
@@ -35,7 +36,18 @@ impl Library {
         Self {
             name: package.library.clone(),
             api_level: godot.api_level(),
-            source_root: slashes(&relative(&package.workspace_root, &project.root)),
+            to_workspace: slashes(&relative(&package.workspace_root, &project.root)),
+            to_root: slashes(&relative(&project.root, &package.workspace_root)),
+        }
+    }
+
+    /// Names one of the library's source files from the project's root, as reports do.
+    pub fn rebase(&self, file: &mut String) {
+        if self.to_workspace != "." && file.ends_with(".rs") && Path::new(file).is_relative() {
+            *file = match Path::new(file).strip_prefix(&self.to_root) {
+                Ok(inside) => slashes(inside),
+                Err(_) => format!("{}/{file}", self.to_workspace),
+            };
         }
     }
 }

@@ -22,6 +22,8 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Exited(ExitStatus),
+    /// The runtime heard the call, and ended the process itself.
+    ExitCalled,
     /// We killed it after this long.
     Hung(Duration),
     Interrupted,
@@ -52,6 +54,7 @@ impl fmt::Display for Ending {
                     format_ms(limit.as_millis().try_into().unwrap_or(u64::MAX))
                 )
             }
+            Self::ExitCalled => out.write_str("was ended by a call of `exit`"),
             Self::Interrupted => out.write_str("was interrupted"),
             Self::Unknown => out.write_str("ended"),
         }

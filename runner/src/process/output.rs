@@ -11,29 +11,6 @@ const KEPT_BYTES: usize = 32 * 1024;
 /// A longer line is read in parts.
 const LINE_BYTES: u64 = 64 * 1024;
 
-/// How the lines start that `--verbose` adds. The engine has it on only for its listing of leaks.
-const CHATTER: &[&str] = &[
-    "Loading resource: ",
-    "Completed load for: ",
-    "Loaded system CA certificates",
-    "SceneTreeFTI: ",
-    "Orphan StringName: ",
-    "StringName: ",
-    "WorkerThreadPool: ",
-    "TextServer: ",
-    "Unrecognized output string ",
-    "SDL: ",
-    "Using \"default\" pen tablet driver",
-    "CORE API HASH: ",
-    "EDITOR API HASH: ",
-    "XR: ",
-];
-
-fn is_chatter(line: &str) -> bool {
-    let is_gamepad_mapping = line.ends_with(',') && line.contains(",platform:");
-    is_gamepad_mapping || CHATTER.iter().any(|start| line.starts_with(start))
-}
-
 pub struct Marks {
     pub piece: String,
     pub end: String,
@@ -152,9 +129,7 @@ pub fn read(
             copied.extend_from_slice(blank);
             copied.extend_from_slice(shown);
             kept.add(blank);
-            if !is_chatter(text) {
-                kept.add(shown);
-            }
+            kept.add(shown);
         }
         if !copied.is_empty() && (pipe.buffer().is_empty() || copied.len() > KEPT_BYTES) {
             tee.write(&copied);

@@ -40,7 +40,7 @@ impl Dispatch<'_> {
         self.confirm_leaks(ledger)
     }
 
-    /// Runs the suspects again, only to hear the exit listing that their own process never gave.
+    /// Runs the suspects again, only to see what outlives a clean end, which their own process never had.
     fn confirm_leaks(&self, ledger: &mut Ledger) -> Result<()> {
         let waves: Vec<Wave> = ledger
             .take_suspects()

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use gdextest_fixture::BOOT_SCENE;
-use gdextest_protocol::settings::{Level, Settings};
+use gdextest_protocol::settings::Settings;
 
 use crate::config::{Host, HostConfig};
 use crate::process::environment::Environment;
@@ -51,6 +51,7 @@ impl Launcher {
             environment: stage.environment.clone(),
             settings: Settings {
                 deadlines: debugger.is_none(),
+                fixed_step: true,
                 ..settings
             },
             tee,
@@ -81,10 +82,6 @@ impl Launcher {
             .args(["--headless", "--path", "."]);
         // One physics step a frame, and no sleep between frames.
         command.args(["--fixed-fps", &self.physics_ticks.to_string()]);
-        if self.settings.checks.leaks != Level::Ignore {
-            // Only then does the engine list what leaked, and it cannot be turned on later.
-            command.arg("--verbose");
-        }
         if !self.tee.stderr {
             // The handler takes seconds over a backtrace, and turns every signal into an abort.
             command.arg("--disable-crash-handler");

@@ -1,7 +1,6 @@
 //! Collects the workers' updates, and hands them to the reporters in the plan's order.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use gdextest_protocol::event::Event;
 use gdextest_protocol::results::{Failure, Phase, Results, Run, Status, TestResult};
@@ -9,6 +8,7 @@ use gdextest_protocol::settings::Level;
 use gdextest_protocol::test::Test;
 
 use super::worker::Update;
+use crate::cargo::Library;
 use crate::config::Host;
 use crate::report::{self, Reporter};
 
@@ -18,7 +18,7 @@ pub const PASSING_OUTPUT_BYTES: usize = 16 * 1024 * 1024;
 pub struct Ledger<'a> {
     tests: Vec<&'a Test>,
     reporter: &'a mut dyn Reporter,
-    source_root: &'a str,
+    library: &'a Library,
     results: Vec<Option<TestResult>>,
     started: Vec<bool>,
     /// The slot that the reporters have got to, and whether they know that it has started.
@@ -30,17 +30,10 @@ pub struct Ledger<'a> {
     suspects: BTreeMap<Host, Vec<usize>>,
 }
 
-/// Rust names its files from the workspace's root, and reports name them from the project's.
-pub fn rebase(file: &mut String, source_root: &str) {
-    if source_root != "." && file.ends_with(".rs") && Path::new(file).is_relative() {
-        *file = format!("{source_root}/{file}");
-    }
-}
-
 impl<'a> Ledger<'a> {
     pub fn new(
         tests: Vec<&'a Test>,
-        source_root: &'a str,
+        library: &'a Library,
         output_bytes: usize,
         reporter: &'a mut dyn Reporter,
     ) -> Self {
@@ -49,7 +42,7 @@ impl<'a> Ledger<'a> {
             started: vec![false; tests.len()],
             tests,
             reporter,
-            source_root,
+            library,
             head: (0, false),
             output_left: output_bytes,
             leaks: BTreeMap::new(),
@@ -92,7 +85,7 @@ impl<'a> Ledger<'a> {
                 None => result.output = String::new(),
             }
         }
-        rebase_result(&mut result, self.source_root);
+        rebase_result(&mut result, self.library);
         (self.started[slot], self.results[slot]) = (true, Some(result));
     }
 
@@ -160,13 +153,13 @@ impl<'a> Ledger<'a> {
             }
             results.push(result.unwrap_or_else(|| {
                 let mut result = TestResult::skipped(self.tests[slot], report::NOT_RUN.to_owned());
-                rebase_result(&mut result, self.source_root);
+                rebase_result(&mut result, self.library);
                 result
             }));
         }
         for (slot, (level, mut leak)) in self.leaks {
             let result = &mut results[slot];
-            rebase(&mut leak.file, self.source_root);
+            self.library.rebase(&mut leak.file);
             if level == Level::Warn {
                 result.warnings.push(leak);
             } else if !result.status.failed() {
@@ -178,7 +171,7 @@ impl<'a> Ledger<'a> {
             self.reporter.event(Event::Amended(result));
         }
         for mut entry in self.outside.into_values() {
-            rebase_result(&mut entry, self.source_root);
+            rebase_result(&mut entry, self.library);
             // Several processes add to one entry, in no fixed order.
             entry.failures.sort();
             self.reporter.event(Event::RunFailed(&entry));
@@ -187,7 +180,7 @@ impl<'a> Ledger<'a> {
         self.warnings.sort();
         self.warnings
             .iter_mut()
-            .for_each(|warning| rebase(&mut warning.file, self.source_root));
+            .for_each(|warning| self.library.rebase(&mut warning.file));
         run.complete &= unrun == 0 && !interrupted;
         run.warnings = self.warnings;
         let results = report::with_digest(results, Some(run));
@@ -196,7 +189,7 @@ impl<'a> Ledger<'a> {
     }
 }
 
-fn rebase_result(result: &mut TestResult, source_root: &str) {
+fn rebase_result(result: &mut TestResult, library: &Library) {
     let findings = result
         .failures
         .iter_mut()
@@ -204,7 +197,7 @@ fn rebase_result(result: &mut TestResult, source_root: &str) {
         .map(|finding| &mut finding.file);
     findings
         .chain([&mut result.file])
-        .for_each(|file| rebase(file, source_root));
+        .for_each(|file| library.rebase(file));
 }
 
 /// Every process of a run meets the same start-up errors.

@@ -26,7 +26,7 @@ pub use launch::Debugger;
 
 use self::dispatch::Dispatch;
 use self::launch::Launcher;
-use self::ledger::{Ledger, PASSING_OUTPUT_BYTES, rebase};
+use self::ledger::{Ledger, PASSING_OUTPUT_BYTES};
 use self::plan::Plan;
 use self::session::Session;
 use self::worker::Update;
@@ -137,7 +137,7 @@ pub fn list(tools: &Tools, options: &RunOptions, ui: &mut dyn Ui) -> Result<Vec<
         .collect();
     tests
         .iter_mut()
-        .for_each(|test| rebase(&mut test.file, &tools.library.source_root));
+        .for_each(|test| tools.library.rebase(&mut test.file));
     Ok(tests)
 }
 
@@ -183,12 +183,11 @@ pub(crate) fn supervise(
     if options.hash_libraries {
         run.libraries = stage.site.library_hashes(&stage.fixture)?;
     }
-    let source_root = &tools.library.source_root;
     let (stretch, listing) = startup::listing(&mut session, &launcher)?;
     let listing = match listing {
         Ok(listing) => listing,
         Err(ending) => {
-            let mut ledger = Ledger::new(Vec::new(), source_root, 0, reporter);
+            let mut ledger = Ledger::new(Vec::new(), &tools.library, 0, reporter);
             if !interrupt::requested() {
                 let failures = [
                     stretch.failures,
@@ -214,7 +213,12 @@ pub(crate) fn supervise(
         run: &run,
         tests: &tests,
     });
-    let mut ledger = Ledger::new(tests, source_root, options.passing_output_bytes, reporter);
+    let mut ledger = Ledger::new(
+        tests,
+        &tools.library,
+        options.passing_output_bytes,
+        reporter,
+    );
     if let Err(error) = (Dispatch {
         launcher: &launcher,
         plan: &plan,

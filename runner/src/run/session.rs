@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 
 use gdextest_protocol::results::Failure;
 use gdextest_protocol::test::Test;
-use gdextest_protocol::wire::{self, Finish, Job, LAUNCH_VARIABLE, Launch, Message, Unusable};
+use gdextest_protocol::wire::{
+    self, Finish, Job, LAUNCH_VARIABLE, Launch, Message, Remains, Unusable,
+};
 use tempfile::TempDir;
 
 use super::connection::{Connection, Heard};
@@ -33,8 +35,9 @@ pub struct Session {
     pub host: Host,
     /// The runtime was loaded.
     pub connected: bool,
-    /// The engine got as far as shutting its extensions down.
-    pub unloaded: bool,
+    /// There once the engine has shut its extensions down.
+    pub remains: Option<Remains>,
+    exit_called: bool,
     process: Process,
     connection: Connection,
     inbox: Receiver<Input>,
@@ -105,7 +108,8 @@ impl Session {
         Ok(Self {
             host,
             connected: false,
-            unloaded: false,
+            remains: None,
+            exit_called: false,
             process,
             connection,
             inbox,
@@ -153,7 +157,11 @@ impl Session {
             }
             if let Some(ending) = self.is_over() {
                 self.kill(&mut stretch);
-                break End::Dead(ending);
+                break End::Dead(if self.exit_called {
+                    Ending::ExitCalled
+                } else {
+                    ending
+                });
             }
             if !self.receive() {
                 on_tick(began.elapsed());
@@ -185,7 +193,8 @@ impl Session {
                 }
                 stretch.panics.push_back(panic);
             }
-            Message::Unloaded => self.unloaded = true,
+            Message::ExitCalled => self.exit_called = true,
+            Message::Unloaded(remains) => self.remains = Some(remains),
             Message::Listed {
                 engine_version,
                 tests,

@@ -8,10 +8,10 @@ use gdextest_protocol::results::{Failure, Phase, TestResult};
 use gdextest_protocol::settings::{Level, format_ms};
 use gdextest_protocol::tally::{Attempt, Tally};
 use gdextest_protocol::test::Test;
-use gdextest_protocol::wire::{Finish, Job};
+use gdextest_protocol::wire::{Finish, Job, Remains};
 
 use super::launch::Launcher;
-use super::leaks::{self, Made};
+use super::leaks::{self, Left};
 use super::plan::Plan;
 use super::session::{End, Session, Stretch};
 use super::{RunOptions, startup};
@@ -28,7 +28,7 @@ pub enum Update {
     Slow(usize, Duration),
     Finished(usize, Box<TestResult>),
     Leaked(usize, Level, Failure),
-    /// Passing tests of a process that died before it could list its leaks.
+    /// Passing tests of a process that died before their survivors could be checked.
     Suspects(Host, Vec<usize>),
     /// Found outside any test, with the output around it.
     Outside(Phase, Level, Vec<Failure>, String),
@@ -47,8 +47,9 @@ pub struct Worker<'a> {
     crew: &'a Crew<'a>,
     host: Host,
     session: Option<Session>,
-    /// The attempts of the running process.
-    attempts: Vec<Made>,
+    /// What the attempts in the running process left alive.
+    attempts: Vec<Left>,
+    has_run_a_test: bool,
 }
 
 impl Crew<'_> {
@@ -106,6 +107,7 @@ impl<'a> Worker<'a> {
             host,
             session: None,
             attempts: Vec::new(),
+            has_run_a_test: false,
         }
     }
 
@@ -117,7 +119,7 @@ impl<'a> Worker<'a> {
             (stretch, _) => {
                 self.crew
                     .judge_outside(Phase::Startup, Level::Fail, stretch, Vec::new());
-                self.session = Some(session);
+                (self.session, self.has_run_a_test) = (Some(session), false);
             }
         }
     }
@@ -236,28 +238,34 @@ impl<'a> Worker<'a> {
         );
         let ending = match end {
             End::Finished(finish) => {
-                let attempt = Attempt {
+                let mut attempt = Attempt {
                     failures: stretch.failures,
                     warnings: stretch.warnings,
                     finish,
                     crashed: false,
                     output: stretch.output.text,
                 };
-                self.attempts.push(Made {
-                    objects: attempt.finish.objects,
-                    slot: (!attempt.status().failed()).then_some(slot),
-                });
+                let survivors = std::mem::take(&mut attempt.finish.survivors);
+                if !survivors.is_empty() {
+                    self.attempts.push(Left {
+                        survivors,
+                        slot: (!attempt.status().failed()).then_some(slot),
+                    });
+                }
+                self.has_run_a_test = true;
                 return Some(attempt);
             }
             End::Dead(ending) => ending,
             End::Listed { .. } | End::Unusable(_) => Ending::Unknown,
         };
-        let quit = self.session.take().is_some_and(|session| session.unloaded);
-        let was_first = self.attempts.is_empty();
+        let quit = self
+            .session
+            .take()
+            .is_some_and(|session| session.remains.is_some());
         self.report_suspects();
         let message = match ending {
             Ending::Interrupted => return None,
-            _ if !stretch.started && !was_first => {
+            _ if !stretch.started && self.has_run_a_test => {
                 let failure = Failure::nowhere(format!("between two tests, the engine {ending}"));
                 crew.judge_outside(Phase::Shutdown, Level::Fail, stretch, vec![failure]);
                 return None;
@@ -295,11 +303,7 @@ impl<'a> Worker<'a> {
         let is_checked = |&slot: &usize| {
             launcher.settings.checks.for_test(plan.test(slot)).leaks != Level::Ignore
         };
-        let suspects = self
-            .attempts
-            .drain(..)
-            .filter(|made| made.objects.suspect)
-            .filter_map(|made| made.slot);
+        let suspects = self.attempts.drain(..).filter_map(|left| left.slot);
         self.crew.send(Update::Suspects(
             self.host,
             suspects.filter(is_checked).collect(),
@@ -319,19 +323,14 @@ impl<'a> Worker<'a> {
             (stretch, end) = session.wait(crew.launcher.shutdown_limit(), |_| ());
         }
         let mut errors = std::mem::take(&mut stretch.output.findings.errors);
-        match end {
-            End::Dead(Ending::Interrupted) => return,
-            End::Dead(ending) if ending.code() == Some(0) && session.unloaded => {
-                self.report_leaks(&stretch)
+        match (end, &session.remains) {
+            (End::Dead(Ending::Interrupted), _) => return,
+            (End::Dead(ending), Some(remains)) if ending.code() == Some(0) => {
+                self.report_leaks(remains, &stretch.output.findings.leak_notices);
             }
-            End::Dead(ending) => {
-                let early = if ending.code() == Some(0) {
-                    " before it had unloaded its extensions"
-                } else {
-                    ""
-                };
+            (End::Dead(ending), _) => {
                 errors.push(Failure::nowhere(format!(
-                    "during shutdown, the engine {ending}{early}"
+                    "during shutdown, the engine {ending}"
                 )));
                 self.report_suspects();
             }
@@ -342,12 +341,9 @@ impl<'a> Worker<'a> {
         crew.judge_outside(Phase::Shutdown, checks.shutdown, stretch, errors);
     }
 
-    fn report_leaks(&mut self, stretch: &Stretch) {
+    fn report_leaks(&mut self, remains: &Remains, notices: &[String]) {
         let (crew, checks) = (self.crew, self.crew.launcher.settings.checks);
-        let leaks = leaks::attribute(
-            &stretch.output.findings,
-            &std::mem::take(&mut self.attempts),
-        );
+        let leaks = leaks::attribute(&std::mem::take(&mut self.attempts), remains, notices);
         for (slot, message) in leaks.by_test {
             let test = crew.plan.test(slot);
             crew.send(Update::Leaked(
@@ -357,7 +353,7 @@ impl<'a> Worker<'a> {
             ));
         }
         let outside = leaks
-            .outside_tests
+            .unexplained
             .into_iter()
             .map(Failure::nowhere)
             .collect();

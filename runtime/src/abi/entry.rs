@@ -1,9 +1,8 @@
 //! The extension's entry point.
 
-use gdextest_protocol::wire::Message;
 use godot::init::{ExtensionLibrary, InitLevel, InitStage, gdextension};
 
-use super::logger;
+use super::{exit, logger};
 use crate::{driver, link};
 
 struct Runtime;
@@ -18,7 +17,7 @@ unsafe impl ExtensionLibrary for Runtime {
     fn on_stage_init(stage: InitStage) {
         match stage {
             // Before the user's library runs, so that a crash in it is not taken for a missing runtime.
-            InitStage::Core => link::connect(),
+            InitStage::Core if link::connect() => exit::watch(),
             InitStage::Scene => logger::register(),
             InitStage::MainLoop => driver::start(),
             _ => {}
@@ -29,7 +28,10 @@ unsafe impl ExtensionLibrary for Runtime {
         match stage {
             InitStage::MainLoop => driver::stop(),
             InitStage::Scene => logger::unregister(),
-            InitStage::Core => link::send_now(Message::Unloaded),
+            InitStage::Core => {
+                exit::stop_watching();
+                driver::report_remains();
+            }
             _ => {}
         }
     }

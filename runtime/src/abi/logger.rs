@@ -11,7 +11,7 @@ use gdextest_protocol::results::Failure;
 use godot::builtin::{Array, GString, StringName};
 use godot::classes::{ClassDb, Logger, Os, ScriptBacktrace};
 use godot::obj::{Gd, Singleton};
-use godot::sys;
+use godot::sys::{self, GodotFfi};
 
 use crate::record;
 
@@ -102,7 +102,7 @@ unsafe extern "C" fn log_error(
     _: sys::GDExtensionTypePtr,
 ) {
     // SAFETY: the engine passes eight pointers of the types above, with each integer as an i64.
-    // gdext's GString and Array are the engine's, with no wrapping.
+    // gdext's GString is the engine's, with no wrapping; its Array is not, and is copied.
     unsafe {
         let [_, file, line, code, rationale, _, kind, backtraces] =
             *arguments.cast::<[sys::GDExtensionConstTypePtr; 8]>();
@@ -122,7 +122,7 @@ unsafe extern "C" fn log_error(
             },
         };
         if godot::init::is_main_thread() {
-            locate_in_script(&mut error, &*backtraces.cast());
+            locate_in_script(&mut error, &Array::new_from_sys(backtraces));
         }
         record::engine_error(error);
     }

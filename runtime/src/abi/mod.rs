@@ -2,8 +2,10 @@
 #![allow(unsafe_code)]
 
 mod entry;
+mod exit;
 mod host;
 pub mod logger;
+pub mod object_db;
 pub mod output;
 pub mod suite;
 pub mod variants;

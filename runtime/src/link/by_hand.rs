@@ -1,5 +1,5 @@
 //! A run in an engine that was started by hand with `--gdextest-run`. Nothing supervises it: a crash
-//! ends the run, and leaks that show only at exit are left to the engine's own listing.
+//! ends the run, and leaks that show only at exit are left to the engine's own warning.
 
 use std::collections::VecDeque;
 use std::io::Write;
@@ -179,7 +179,6 @@ impl ByHand {
             _ => TestResult::of_phase(Phase::Interrupted, vec![failure]),
         });
         self.report();
-        std::process::exit(self.exit_code);
     }
 
     fn skipped(&self, job: Job) -> Option<TestResult> {
@@ -215,9 +214,12 @@ impl Link for ByHand {
                     self.finish(job);
                 }
             }
-            Message::Unloaded => {
+            Message::Unloaded(_) | Message::ExitCalled => {
                 if let Some(job) = self.running.take() {
                     self.cut_short(job);
+                    if matches!(message, Message::Unloaded(_)) {
+                        std::process::exit(self.exit_code);
+                    }
                 }
             }
             Message::Panicking(panic) => print(&format!("panic at {panic}")),

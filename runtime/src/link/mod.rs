@@ -23,9 +23,11 @@ pub trait Link: Send {
 
 static LINK: Mutex<Option<Box<dyn Link>>> = Mutex::new(None);
 
-pub fn connect() {
+/// Says whether a run was asked for.
+pub fn connect() -> bool {
     let link = supervised::connect().or_else(by_hand::connect);
     *LINK.lock().unwrap_or_else(PoisonError::into_inner) = link;
+    with(|_| ()).is_some()
 }
 
 /// Gives `None` when no run was asked for.

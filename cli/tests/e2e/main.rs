@@ -1,0 +1,20 @@
+//! The real binary against the real engine. `scripts/find-godot` says which engine that is.
+#![cfg(unix)]
+
+mod builds;
+mod commands;
+mod config;
+mod console;
+mod engines;
+mod examples;
+mod first_run;
+mod init;
+mod merge;
+mod phases;
+mod projects;
+mod reproducible;
+mod sandbox;
+mod selection;
+mod server;
+mod signals;
+mod workers;

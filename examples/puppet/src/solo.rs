@@ -1,0 +1,6 @@
+use crate::log;
+
+#[gdextest::test(tags(basic), alone)]
+fn only() {
+    log("solo.only");
+}

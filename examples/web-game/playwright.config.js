@@ -3,7 +3,7 @@ import { defineConfig } from "@playwright/test";
 
 const chromium = chromiumOptions();
 // The game needs nothing but its own server.
-chromium.args.push("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+chromium.args.push("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
 
 // `gdextest web test` supplies `baseURL`.
 export default defineConfig({

@@ -204,6 +204,7 @@ test("gdextest web is the same program", async () => {
     ["get", "start"],
     ["--json", "status"],
     ["get", "--", "--no"],
+    ["get", "export"],
     ["list", "--force"],
   ]) {
     assert.deepEqual(

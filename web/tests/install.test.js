@@ -71,6 +71,8 @@ enabled=PackedStringArray("res://${ORIGINAL}/plugin.cfg", "res://addons/driver/p
     // Stand-ins with the original's paths and class names. One uid differs from the one that we ship.
     [`${ORIGINAL}/autoload.gd`]: "extends Node\n",
     [`${ORIGINAL}/src/playwright_service.gd`]: "class_name PlaywrightServiceModule\nextends Node\n",
+    [`${ORIGINAL}/src/playwright_tag_node.gd`]: "class_name PlaywrightTagNode\nextends Node\n",
+    [`${ORIGINAL}/src/playwright_tag_node.gd.uid`]: "uid://bw08rkcuaae2m\n",
     [`${ORIGINAL}/src/playwright_service.gd.uid`]: "uid://c4kq2n7y1x5ab\n",
     "main.gd": `extends Control
 const PlaywrightServiceModule = preload("res://${ORIGINAL}/src/playwright_service.gd")
@@ -96,6 +98,9 @@ metadata/playwright = "old_button"
   let editor;
 
   before(async () => {
+    // A project in use has the editor's caches, which name the old paths.
+    await godot(cwd, "--import");
+    assert.ok(read(cwd, ".godot/global_script_class_cache.cfg").includes(ORIGINAL));
     cpSync(join(ROOT, "web/tests/headless"), join(cwd, "headless"), { recursive: true });
     await install(cwd);
     editor = await godot(cwd, "--editor", "res://main.tscn");

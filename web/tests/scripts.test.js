@@ -67,12 +67,13 @@ test("a click, whose event the next command catches", { timeout: 90_000 }, async
   assert.equal(await query("list", "--visible"), "basket\nchest\ncrate\n");
 });
 
-test("a confirmed drag of a moving target", async () => {
+test("a confirmed drag of a moving target", { timeout: 90_000 }, async ({ signal }) => {
   const first = await query("get", "crate");
+  while ((await query("get", "crate")) === first) await sleep(50, null, { signal });
   const flags = "--to-key basket --expect-event crate_dropped --filter in_basket=true --retries 3";
   const { action, event } = await play("script", "drag", "crate", ...flags.split(" "));
   assert.deepEqual([action, event.data], ["drag", { in_basket: true }]);
-  assert.notEqual(await query("get", "crate"), first);
+
   assert.equal(JSON.parse(await query("state")).test_state.round.crates, 1);
   const earlier = await run(
     CLI,

@@ -8,7 +8,7 @@ use clap::{Args, Subcommand};
 use crate::args::{Color, EngineArgs};
 
 #[derive(Args)]
-#[command(args_conflicts_with_subcommands = true, arg_required_else_help = true, after_help = gdextest_web::HELP)]
+#[command( arg_required_else_help = true, after_help = gdextest_web::HELP)]
 pub struct WebArgs {
     #[command(subcommand)]
     pub command: Option<WebCommand>,

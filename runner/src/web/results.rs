@@ -164,7 +164,12 @@ impl Paths<'_> {
         }
         for inner in &suite.suites {
             let gap = if inner.title.is_empty() { "" } else { " > " };
-            self.collect(inner, file, &format!("{prefix}{}{gap}", inner.title), results);
+            self.collect(
+                inner,
+                file,
+                &format!("{prefix}{}{gap}", inner.title),
+                results,
+            );
         }
     }
 

@@ -136,8 +136,8 @@ func check_the_map() -> void:
 
 
 func check_the_latest_tag_owns_its_key() -> void:
-	var first := _tagged("key")
-	var second := _tagged("key")
+	var first: Control = _tagged("key")
+	var second: Control = _tagged("key")
 	second.position = Vector2(30, 0)
 	first.position = Vector2(10, 0)
 	await _frames()
@@ -150,12 +150,45 @@ func check_the_latest_tag_owns_its_key() -> void:
 
 
 func check_tag_options() -> void:
-	var slow := _tagged("slow", {"poll_interval": 1000.0, "include_size": false})
+	var slow: Control = _tagged("slow", {"poll_interval": 1000.0, "include_size": false})
 	slow.size = Vector2(20, 20)
 	await _frames()
 	_expect("interval", _page.elements["slow"]["x"], 0)
 	_service.emit_event("now")
 	_expect("at an event", [_page.elements["slow"]["x"], _page.elements["slow"]["w"]], [10, 0])
+
+
+func check_sizes_in_2d() -> void:
+	var shape := CollisionShape2D.new()
+	shape.shape = CircleShape2D.new()
+	shape.position = Vector2(50, 0)
+	var body := Area2D.new()
+	body.add_child(shape)
+	var texture := PlaceholderTexture2D.new()
+	texture.size = Vector2(6, 4)
+	var animated := AnimatedSprite2D.new()
+	animated.sprite_frames = SpriteFrames.new()
+	animated.sprite_frames.add_frame("default", texture)
+	animated.centered = false
+	var expected := {body: [50, 20], animated: [3, 6], Node2D.new(): [0, 0]}
+	for node: Node2D in expected:
+		_tagged("key", {}, node)
+		await _frames()
+		var entry: Dictionary = _page.elements["key"]
+		_expect(node.get_class(), [entry["x"], entry["w"]], expected[node])
+
+
+func check_nodes_with_no_place_on_the_screen() -> void:
+	_stage.add_child(Camera3D.new())
+	var behind: Node3D = _tagged("behind", {}, Node3D.new())
+	var unseen := SubViewport.new()
+	_stage.add_child(unseen)
+	_tagged("unseen").reparent(unseen)
+	for z: float in [5.0, -5.0]:
+		behind.position.z = z
+		await _frames()
+		_expect("behind the camera", _page.elements["behind"]["visible"], z < 0)
+	_expect("in a viewport that nothing shows", _page.elements["unseen"]["visible"], false)
 
 
 func check_scan() -> void:
@@ -207,15 +240,14 @@ func _start(is_web: bool, is_debug: bool, has_feature: bool) -> void:
 	add_child(_stage)
 
 
-func _tagged(key: String, settings := {}) -> Control:
+func _tagged(key: String, settings := {}, node: Node = Control.new()) -> Node:
 	var tag := PlaywrightTagNode.new()
 	tag.tag_key = key
 	for property: String in settings:
 		tag.set(property, settings[property])
-	var control := Control.new()
-	control.add_child(tag)
-	_stage.add_child(control)
-	return control
+	node.add_child(tag)
+	_stage.add_child(node)
+	return node
 
 
 func _frames() -> void:

@@ -12,7 +12,10 @@ export function launchOptions(...more) {
   assert.ok(executablePath, "Chromium is missing: run web/test");
   const loopbackOnly =
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost";
-  return { executablePath, args: [...args, loopbackOnly, "--site-per-process", ...more] };
+  return {
+    executablePath,
+    args: [...args, loopbackOnly, "--no-proxy-server", "--site-per-process", ...more],
+  };
 }
 
 /** Serves `pages[path]` on loopback. */

@@ -235,6 +235,11 @@ test("the pinned engine exports with its own templates, and with an extension fr
     2,
     /no export template at .*web_dlink_nothreads_release\.zip/,
   );
+
+  rmSync(join(project, "game"), { recursive: true });
+  write(project, { "game/project.godot": "config_version=5\n" });
+  const bare = await succeed(GDEXTEST, ["web", "export", ...ENGINE], { cwd: project });
+  assert.match(bare.stderr, /the preset `gdextest default` for debug/);
 });
 
 test("an export that fails is an error, and no earlier one stands in for it", async () => {

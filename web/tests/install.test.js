@@ -70,6 +70,7 @@ enabled=PackedStringArray("res://${ORIGINAL}/plugin.cfg", "res://addons/driver/p
 `,
     // Stand-ins with the original's paths and class names. One uid differs from the one that we ship.
     [`${ORIGINAL}/autoload.gd`]: "extends Node\n",
+    [`${ORIGINAL}/autoload.gd.uid`]: "uid://b8mnxb1dv3pv0\n",
     [`${ORIGINAL}/src/playwright_service.gd`]: "class_name PlaywrightServiceModule\nextends Node\n",
     [`${ORIGINAL}/src/playwright_tag_node.gd`]: "class_name PlaywrightTagNode\nextends Node\n",
     [`${ORIGINAL}/src/playwright_tag_node.gd.uid`]: "uid://bw08rkcuaae2m\n",

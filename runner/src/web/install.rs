@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use gdextest_fixture::godot_file::{quote, strings};
+use gdextest_fixture::owned;
 use include_dir::{Dir, File, include_dir};
 use walkdir::WalkDir;
 
@@ -42,6 +43,10 @@ pub fn install(project: &Project, ui: &mut dyn Ui) -> Result<()> {
     }
     // Last, so that a run that was cut short can be repeated. Both addons declare the same classes.
     if game.join(ORIGINAL).exists() {
+        // The editor would look for the autoload at the path in these, before it writes them anew.
+        for cache in ["uid_cache.bin", "global_script_class_cache.cfg"] {
+            owned::remove(&game.join(".godot").join(cache))?;
+        }
         let backup = free_backup(&game, ORIGINAL);
         fs_err::rename(game.join(ORIGINAL), &backup)?;
         ui.note(&format!(

@@ -41,10 +41,15 @@ pub enum Command {
     Test(Box<TestArgs>),
     /// Build the tests and list the selected ones
     List(ListArgs),
-    /// Set a crate up for testing, or upgrade its copy of the SDK
+    /// Set a project up for testing, or upgrade its copy of the SDK
     Init(InitArgs),
     /// Check the engine, toolchain, API level, SDK and sources
     Doctor(EngineArgs),
+    /// Wire a C++ project's SConstruct to the SDK, so that `scons tests=true` builds the tests
+    Scaffold(ScaffoldArgs),
+    /// What the SConscript asks of this binary under a bare `scons tests=true`.
+    #[command(hide = true)]
+    Scons { action: SconsAction },
     /// Merge the result files of shards
     Report(ReportArgs),
     /// Run the suite twice, under different conditions, and name the tests that differ
@@ -240,6 +245,24 @@ pub struct InitArgs {
     /// Replace the config, the workflow and edited SDK files, keeping each old one as .bak
     #[arg(long)]
     pub force: bool,
+}
+
+#[derive(Args)]
+pub struct ScaffoldArgs {
+    /// Edit the SConstruct, after saving it as SConstruct.gdextest.bak
+    #[arg(long)]
+    pub apply: bool,
+    /// Replace edited SDK files, keeping each old one as .bak
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SconsAction {
+    Variables,
+    Fixture,
 }
 
 #[derive(Args)]

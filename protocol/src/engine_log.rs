@@ -34,6 +34,9 @@ pub struct Scanner {
     open_error: Option<String>,
 }
 
+/// How the message of a logged error starts.
+pub const ENGINE_ERROR: &str = "engine error: ";
+
 const MAX_FINDINGS: usize = 50;
 const MAX_ERROR_BYTES: usize = 16 * 1024;
 const ERROR_PREFIXES: [&str; 3] = ["ERROR: ", "SCRIPT ERROR: ", "SHADER ERROR: "];
@@ -86,7 +89,7 @@ fn parse_error(text: &str, origin: &str) -> Failure {
     if let Some(panic) = parse_panic(text) {
         return panic.saying(format!("panic: {}", panic.message));
     }
-    let message = format!("engine error: {text}");
+    let message = format!("{ENGINE_ERROR}{text}");
     origin
         .split_once(" (")
         .and_then(|(_, place)| located(place.strip_suffix(')')?, message.clone()))

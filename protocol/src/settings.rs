@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::test::Test;
 
-/// What a check's finding does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// What a check's finding does, from strict to lax.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Level {
     #[default]
     Fail,

@@ -8,14 +8,19 @@ use crate::project::try_lock;
 use crate::{Error, Project, Result};
 
 /// All that a run puts in the build folder.
-const OURS: [&str; 8] = [
+const OURS: &[&str] = &[
+    "bin",
     "cargo",
+    "obj",
     "project",
+    "sdk",
     "slots",
     "build.json",
+    "build.lock",
     "cargo.json",
     "engine.json",
     "failed.json",
+    "scons.json",
     ".gdignore",
 ];
 

@@ -79,6 +79,21 @@ pub enum Error {
     DoublePrecision,
     #[error("the package `{0}` has no `gdextest` feature")]
     NotInitialised(String),
+    #[error("`tests.sources` or `tests.exclude` has `{pattern}`, which {reason}")]
+    Sources { pattern: String, reason: String },
+    #[error("the build failed: {} ended with {status}", program.display())]
+    BuildFailed {
+        program: PathBuf,
+        status: std::process::ExitStatus,
+    },
+    #[error("the build succeeded, but there is no {}", .0.display())]
+    NoLibraryBuilt(PathBuf),
+    #[error("the test library uses symbols that nothing defines:{}", quoted(&.0.join("\n")))]
+    UndefinedSymbols(Vec<String>),
+    #[error("the SConstruct is not wired to gdextest's SConscript")]
+    Unwired,
+    #[error("extern/gdextest is the C++ gdextest, which this one replaces; nothing was changed")]
+    OriginalPresent { submodule: bool },
     #[error("--no-build: {} holds no test build", .0.display())]
     NotBuilt(PathBuf),
 
@@ -115,7 +130,7 @@ fn quoted(output: &str) -> String {
 }
 
 const MISSING_LOADER: &str = "the program, its loader or a library that it needs is missing. On NixOS, official \
-                              Godot builds find no loader: run gdextest from its flake, or enable nix-ld";
+                              Godot builds find a loader only through gdextest's flake or nix-ld";
 
 impl Error {
     pub fn with_causes(&self) -> String {
@@ -143,7 +158,7 @@ impl Error {
             Self::EngineTooOld { engine, needed } => return Some(needed.hint(*engine)),
             Self::NoRelease(_) => "name one with `gdextest godot pin VERSION`",
             Self::NoManifest(_) => {
-                "run gdextest in an extension's crate, or set `manifest` in [gdextest.cargo]"
+                "run gdextest in an extension's crate, or set `manifest` in [gdextest.cargo]; C++ tests go in tests/"
             }
             Self::NoCdylib(_) => {
                 "an extension's Cargo.toml has `crate-type = [\"cdylib\"]` under [lib]"
@@ -159,6 +174,22 @@ impl Error {
             }
             Self::DoublePrecision => "leave that feature out of the test build",
             Self::NotInitialised(_) => "run `gdextest init`",
+            Self::Sources { .. } => {
+                "patterns count from the project's root, as in \"tests/**/*.cpp\""
+            }
+            Self::NoLibraryBuilt(_) => "correct `library` in [gdextest.build]",
+            Self::UndefinedSymbols(_) => {
+                "add the files that define them to `sources` in [gdextest.tests]"
+            }
+            Self::Unwired => {
+                "`gdextest scaffold --apply` wires it, after a backup; `gdextest test` works either way"
+            }
+            Self::OriginalPresent { submodule: true } => {
+                "remove it, then set this one up:\n  git submodule deinit extern/gdextest\n  git rm extern/gdextest\n  gdextest init"
+            }
+            Self::OriginalPresent { .. } => {
+                "remove it, then set this one up:\n  rm -rf extern/gdextest\n  gdextest init"
+            }
             Self::NotBuilt(_) => {
                 "run `gdextest test --no-run` first, or copy its build folder here"
             }
@@ -179,7 +210,7 @@ impl Error {
                     "the engine's reason is above; `entry_symbol` in [gdextest.host] names the entry point"
                 }
                 Unusable::NoTests => {
-                    "mark a function with #[gdextest::test], in a module that the `gdextest` feature compiles"
+                    "in Rust, put a #[gdextest::test] in a module that the `gdextest` feature compiles; in C++, put a GDEX_TEST in a file of `tests.sources`"
                 }
                 Unusable::AbiMismatch { .. } => "run `gdextest init` to upgrade the SDK",
                 Unusable::ScanTimedOut => "raise `scan_timeout_ms` in [gdextest.fixture]",

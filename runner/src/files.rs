@@ -86,6 +86,27 @@ pub fn resolve(path: &Path) -> PathBuf {
     )
 }
 
+/// The inputs that a Makefile-style list of dependencies names.
+pub fn depfile_inputs(path: &Path) -> io::Result<Vec<PathBuf>> {
+    let list = fs_err::read_to_string(path)?
+        .replace("\r\n", "\n")
+        .replace("\\\n", " ")
+        .replace("\\ ", "\0");
+    let inputs = list
+        .split_once(": ")
+        .map_or("", |(_, inputs)| inputs)
+        .split_ascii_whitespace();
+    Ok(inputs
+        .map(|input| {
+            input
+                .replace('\0', " ")
+                .replace("\\#", "#")
+                .replace("$$", "$")
+                .into()
+        })
+        .collect())
+}
+
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
     hex::encode(Sha256::digest(bytes))
 }

@@ -3,9 +3,11 @@
 //!
 //! It reads no command line and decides no exit code. It never links to Godot.
 
+pub mod build;
 pub mod cargo;
 pub mod clean;
 pub mod config;
+pub mod cpp;
 pub mod doctor;
 pub mod engine;
 mod error;

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use gdextest_fixture::{Skipped, owned};
 use godot_fetch::Lock;
 
+use crate::build::Built;
 use crate::config::{self, Config};
 use crate::files::resolve;
-use crate::{Error, Result, cargo};
+use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -74,7 +75,7 @@ impl Project {
     pub fn claim_build_dir(&self) -> Result<PathBuf> {
         let folder = self.build_dir();
         // CI systems drop hidden files when they carry a build from one job to the next.
-        if !owned::is_ours(&folder) && cargo::Built::read(&folder).is_ok() {
+        if !owned::is_ours(&folder) && Built::read(&folder).is_ok() {
             owned::mark(&folder)?;
         }
         owned::claim(&folder)?;
@@ -86,10 +87,14 @@ impl Project {
     }
 
     pub fn skipped(&self) -> Skipped {
-        let nix_output = Some(self.root.join("result")).filter(|link| {
-            link.read_link()
-                .is_ok_and(|to| to.starts_with("/nix/store"))
-        });
+        let entries = self.root.read_dir().into_iter().flatten().flatten();
+        let nix_output = entries
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with("result"))
+            .map(|entry| entry.path())
+            .filter(|link| {
+                link.read_link()
+                    .is_ok_and(|to| to.starts_with("/nix/store"))
+            });
         Skipped(
             [self.build_dir(), self.root.join(crate::init::SDK_FOLDER)]
                 .into_iter()

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use gdextest_fixture::{Consumer, Fixture, Inputs, Runtime, Site, owned};
 
-use crate::cargo::{Built, CargoFlags, Crate, Library};
+use crate::build::{Builder, Built, Library};
+use crate::cargo::CargoFlags;
 use crate::engine::{self, Engine, EngineOptions, requirement};
 use crate::process::environment::Environment;
 use crate::project::Slot;
@@ -26,27 +27,19 @@ pub struct Tools<'a> {
     pub engine: Engine,
     pub library: Library,
     options: &'a StageOptions,
-    /// `None` under `--no-build`.
-    package: Option<Crate>,
+    builder: Builder,
 }
 
 /// A fixture on disk that is this run's alone.
 pub struct Stage {
+    /// With the settings that the build gave.
+    pub project: Project,
     pub site: Site,
     pub fixture: Fixture,
     pub digest: String,
     pub(crate) environment: Environment,
     needs_import: bool,
     _slot: Slot,
-}
-
-impl StageOptions {
-    fn cargo_flags(&self) -> CargoFlags {
-        CargoFlags {
-            locked: self.engine.locked,
-            offline: self.engine.offline,
-        }
-    }
 }
 
 impl<'a> Tools<'a> {
@@ -58,13 +51,12 @@ impl<'a> Tools<'a> {
     ) -> Result<Self> {
         consumer(project)?;
         let found = engine::find(project, &options.engine)?;
-        let package = (!options.no_build)
-            .then(|| Crate::inspect(project, options.cargo_flags()))
-            .transpose()?;
-        let library = match &package {
-            Some(package) => package.library(project),
-            None => Built::read(&project.build_dir())?.library,
+        let flags = CargoFlags {
+            locked: options.engine.locked,
+            offline: options.engine.offline,
         };
+        let builder = Builder::choose(project, options.no_build, flags)?;
+        let library = builder.library(project);
         let needed = requirement::strictest(project, &library)?;
         let choice = found.map_or_else(
             || engine::choose(project, &options.engine, Some(&needed), ui),
@@ -79,20 +71,13 @@ impl<'a> Tools<'a> {
             engine,
             library,
             options,
-            package,
+            builder,
         })
     }
 
     pub fn build(&self) -> Result<Built> {
-        match &self.package {
-            Some(package) => package.build(
-                self.project,
-                &self.engine.executable,
-                self.options.cargo_flags(),
-                self.options.quiet,
-            ),
-            None => Built::read(&self.project.build_dir()),
-        }
+        self.builder
+            .build(self.project, &self.engine.executable, self.options.quiet)
     }
 
     /// Builds, syncs and imports, and calls `start` on the result.
@@ -104,18 +89,9 @@ impl<'a> Tools<'a> {
         ui: &mut dyn Ui,
         start: impl Fn(&Stage) -> Result<T>,
     ) -> Result<(Stage, T)> {
-        let build_dir = self.project.build_dir();
-        let previous = Built::read(&build_dir).ok();
-        let likely = previous.filter(|built| {
-            self.package
-                .as_ref()
-                .is_some_and(|package| built.looks_fresh(&build_dir, package))
-        });
+        let likely = self.builder.likely_result(self.project);
         let start_early = |built: &Built| {
-            let stage = self
-                .sync(built, self.project.take_slot().ok()?)
-                .ok()
-                .filter(|stage| !stage.needs_import)?;
+            let stage = self.sync(built).ok().filter(|stage| !stage.needs_import)?;
             // The engine comes first, to be killed before its slot is given up.
             Some((start(&stage).ok()?, stage))
         };
@@ -132,13 +108,13 @@ impl<'a> Tools<'a> {
         if let Some((started, stage)) = early.filter(|_| likely.as_ref() == Some(&built)) {
             return Ok((stage, started));
         }
-        let stage = self.stage_in(self.project.take_slot()?, &built, ui)?;
+        let stage = self.stage_build(&built, ui)?;
         let started = start(&stage)?;
         Ok((stage, started))
     }
 
-    pub(crate) fn stage_in(&self, slot: Slot, built: &Built, ui: &mut dyn Ui) -> Result<Stage> {
-        let mut stage = self.sync(built, slot)?;
+    pub(crate) fn stage_build(&self, built: &Built, ui: &mut dyn Ui) -> Result<Stage> {
+        let mut stage = self.sync(built)?;
         if stage.needs_import {
             ui.note("importing the project's assets");
             let limit = Duration::from_millis(self.project.config.fixture.import_timeout_ms);
@@ -157,8 +133,15 @@ impl<'a> Tools<'a> {
         Ok(stage)
     }
 
-    fn sync(&self, built: &Built, slot: Slot) -> Result<Stage> {
-        let fixture = self.plan(built)?;
+    fn sync(&self, built: &Built) -> Result<Stage> {
+        let project = built.settings.apply(self.project)?;
+        if project.config.minimum_godot > self.project.config.minimum_godot {
+            requirement::strictest(&project, &self.library)?.check(self.engine.version)?;
+        }
+        let (fixture, slot) = (
+            plan(&project, built, self.options.runtime)?,
+            project.take_slot()?,
+        );
         let mut site = Site::open(&slot.fixture, &slot.store)?;
         let synced = site.sync(&fixture, &self.engine.version.to_string())?;
         let scratch = slot.store.join("scratch");
@@ -166,6 +149,7 @@ impl<'a> Tools<'a> {
         owned::remove(&scratch)?;
         let environment = Environment::new(&scratch, &self.project.config.test.pass_env);
         Ok(Stage {
+            project,
             site,
             fixture,
             digest: synced.digest,
@@ -178,29 +162,34 @@ impl<'a> Tools<'a> {
     /// Writes the fixture alone, with no import, to a folder of the user's choice.
     /// Gives its libraries' hashes and its digest.
     pub fn write_fixture(&self, folder: &Path) -> Result<(BTreeMap<String, String>, String)> {
-        let fixture = self.plan(&self.build()?)?;
+        let built = self.build()?;
+        let fixture = plan(
+            &built.settings.apply(self.project)?,
+            &built,
+            self.options.runtime,
+        )?;
         let store = tempfile::tempdir_in(self.project.claim_build_dir()?)?;
         let mut site = Site::open(folder, store.path())?;
         let digest = site.sync(&fixture, "")?.digest;
         Ok((site.library_hashes(&fixture)?, digest))
     }
+}
 
-    fn plan(&self, built: &Built) -> Result<Fixture> {
-        let (project, config) = (self.project, &self.project.config.fixture);
-        Ok(gdextest_fixture::plan(&Inputs {
-            root: project.root.clone(),
-            project: project.godot_project(),
-            project_name: config.project_name.clone(),
-            assets: config.assets.clone(),
-            native_extensions: config.native_extensions.clone(),
-            consumer: consumer(project)?,
-            skipped: project.skipped(),
-            library: built.test_library(&project.build_dir()),
-            entry_symbol: project.config.host.entry_symbol.clone(),
-            manifest_name: config.manifest_name.clone(),
-            runtime: self.options.runtime,
-        })?)
-    }
+pub(crate) fn plan(project: &Project, built: &Built, runtime: Runtime) -> Result<Fixture> {
+    let config = &project.config.fixture;
+    Ok(gdextest_fixture::plan(&Inputs {
+        root: project.root.clone(),
+        project: project.godot_project(),
+        project_name: config.project_name.clone(),
+        assets: config.assets.clone(),
+        native_extensions: config.native_extensions.clone(),
+        consumer: consumer(project)?,
+        skipped: project.skipped(),
+        library: built.test_library(&project.build_dir()),
+        entry_symbol: project.config.host.entry_symbol.clone(),
+        manifest_name: config.manifest_name.clone(),
+        runtime,
+    })?)
 }
 
 pub(crate) fn consumer(project: &Project) -> Result<Option<Consumer>> {

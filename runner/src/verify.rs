@@ -30,14 +30,14 @@ pub fn verify(tools: &Tools, options: &RunOptions, ui: &mut dyn Ui) -> Result<Ve
         passing_output_bytes: usize::MAX,
         ..options.clone()
     };
-    let mut stage = tools.stage_in(tools.project.take_slot()?, &built, ui)?;
+    let mut stage = tools.stage_build(&built, ui)?;
     let mut silence: Vec<Box<dyn Reporter>> = Vec::new();
     ui.note("first run: one worker, in order, en_US, UTC");
     let launched = run::launch(tools, &stage, &options, &Tee::default())?;
     let first = run::supervise(tools, &mut stage, launched, &options, &mut silence)?;
 
     // The first stage still holds its slot, so this one is elsewhere.
-    let mut other = tools.stage_in(tools.project.take_slot()?, &built, ui)?;
+    let mut other = tools.stage_build(&built, ui)?;
     ui.note("second run: another folder, two workers, in reverse, de_DE, UTC+5:45");
     (other.environment.language, other.environment.time_zone) = ("de_DE.UTF-8", "NPT-5:45");
     (options.jobs, options.reverse) = (2, true);

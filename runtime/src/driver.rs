@@ -173,6 +173,7 @@ fn give_up(reason: Unusable) -> State {
 }
 
 fn quit() -> State {
+    link::with(|link| link.flush());
     SOUND_PLAYING.set(!is_editor_hint() && scene::is_sound_playing());
     let code = link::with(|link| link.exit_code()).unwrap_or(2);
     scene::tree().quit_ex().exit_code(code).done();

@@ -79,11 +79,18 @@ pub fn unload_current() -> bool {
     tree().get_current_scene().map(Gd::free).is_some()
 }
 
-/// The root's children that this attempt made and did not free.
+/// What this attempt made and left under the root, or under the C++ SDK's host node.
 pub fn left_behind() -> Vec<u64> {
-    let children = root().get_children_ex().include_internal(true).done();
+    let parents = [
+        Some(root().upcast()),
+        root().get_node_or_null("GdextestHost"),
+    ];
+    let children = parents
+        .map(|parent| parent.map(|parent| parent.get_children_ex().include_internal(true).done()));
     children
-        .iter_shared()
+        .iter()
+        .flatten()
+        .flat_map(Array::iter_shared)
         .filter(|node| !node.is_queued_for_deletion())
         .map(|node| objects::id(&node))
         .filter(|&id| survivors::made_by_this_attempt(id))

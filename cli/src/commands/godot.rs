@@ -66,6 +66,12 @@ pub fn run(project: &Project, command: GodotCommand) -> Result<Exit> {
                 .removed
                 .iter()
                 .for_each(|entry| print(format_args!("removed {}", describe(entry))));
+            if pruned.leftovers > 0 {
+                print(format_args!(
+                    "removed {}",
+                    count(pruned.leftovers, "leftover")
+                ));
+            }
             if pruned.busy > 0 {
                 note(format_args!(
                     "left {} in progress",

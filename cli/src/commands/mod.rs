@@ -9,6 +9,7 @@ use std::path::Path;
 
 use clap::CommandFactory;
 use gdextest_protocol::flags::RunnerFlags;
+use gdextest_runner::cpp::scons;
 use gdextest_runner::doctor::{self, Finding};
 use gdextest_runner::init::{self, InitOptions};
 use gdextest_runner::report::{self, ConsoleStyle, ReportFiles, count, merge};
@@ -16,7 +17,9 @@ use gdextest_runner::stage::Tools;
 use gdextest_runner::{Project, Result, clean, verify};
 
 use crate::Exit;
-use crate::args::{Cli, Command, EngineArgs, FixtureArgs, InitArgs, ReportArgs, VerifyArgs};
+use crate::args::{
+    Cli, Command, EngineArgs, FixtureArgs, InitArgs, ReportArgs, SconsAction, VerifyArgs,
+};
 use crate::terminal::{self, Terminal, note, print};
 
 pub fn run(cli: Cli) -> Result<Exit> {
@@ -29,6 +32,16 @@ pub fn run(cli: Cli) -> Result<Exit> {
         Command::List(args) => test::list(root, &args.stage, &args.selection, flags, args.json),
         Command::Init(args) => init(root, args),
         Command::Doctor(args) => Ok(doctor(root, &args)),
+        Command::Scaffold(args) => {
+            init::scaffold(
+                &Project::open(root)?,
+                args.apply,
+                args.force,
+                &mut Terminal::default(),
+            )?;
+            Ok(doctor(root, &args.engine))
+        }
+        Command::Scons { action } => scons(&Project::open(root)?, action),
         Command::Report(args) => report(args),
         Command::Verify(args) => verify(root, &args),
         Command::Fixture(args) => fixture(root, &args),
@@ -83,6 +96,17 @@ fn doctor(root: &Path, args: &EngineArgs) -> Exit {
         }
     }
     exit
+}
+
+fn scons(project: &Project, action: SconsAction) -> Result<Exit> {
+    match action {
+        SconsAction::Variables => print(serde_json::json!(scons::variables(project)?)),
+        SconsAction::Fixture => note(format_args!(
+            "wrote the fixture to {}",
+            scons::write_fixture(project, crate::RUNTIME)?.display()
+        )),
+    }
+    Ok(Exit::Passed)
 }
 
 fn report(args: ReportArgs) -> Result<Exit> {

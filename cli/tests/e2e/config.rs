@@ -18,8 +18,12 @@ fn the_root_is_found_from_below_and_outputs_count_from_the_working_directory() {
     command.current_dir(project.root.join("deep/er"));
     project.finish(command).exits(0);
     assert!(project.has("deep/er/r.xml"));
-    let mut command = project.engine_command("--project-root project/deep --framework-dir x test first.one");
+    let mut command =
+        project.engine_command("--project-root project/deep --framework-dir x test first.one");
     command.current_dir(&project.outside);
     project.finish(command).exits(0);
-    project.run("--project-root absent test").exits(2).says("is not a folder");
+    project
+        .run("--project-root absent test")
+        .exits(2)
+        .says("is not a folder");
 }

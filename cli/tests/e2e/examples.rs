@@ -5,12 +5,24 @@ use crate::sandbox::{REPOSITORY, Sandbox, files_of, snapshot};
 #[test]
 fn the_tour_passes_in_any_order() {
     let project = Sandbox::empty().with_build_of("tour");
-    let plain = project.test("").exits(0).says("[  FLAKY   ] tests::checks.flaky_tests_get_more_attempts");
-    assert_eq!(plain.result("tests::checks.flaky_tests_get_more_attempts")["retries"], 2);
-    assert_eq!(plain.result("tour.a_test_at_the_root_has_the_crate_as_its_suite")["status"], "pass");
+    let plain = project
+        .test("")
+        .exits(0)
+        .says("[  FLAKY   ] tests::checks.flaky_tests_get_more_attempts");
+    assert_eq!(
+        plain.result("tests::checks.flaky_tests_get_more_attempts")["retries"],
+        2
+    );
+    assert_eq!(
+        plain.result("tour.a_test_at_the_root_has_the_crate_as_its_suite")["status"],
+        "pass"
+    );
     assert_eq!(plain.json["totals"]["skip"], 2);
     for arguments in ["--shuffle=2", "--shuffle=3 -j 3"] {
-        assert_eq!(project.test(arguments).exits(0).json["digest"], plain.json["digest"]);
+        assert_eq!(
+            project.test(arguments).exits(0).json["digest"],
+            plain.json["digest"]
+        );
     }
 }
 
@@ -24,27 +36,54 @@ fn must_fail() -> Sandbox {
 #[test]
 fn each_test_that_must_fail_does_so_once_and_for_its_own_reason() {
     let ran = must_fail().test("").exits(1);
-    let table = std::fs::read_to_string(REPOSITORY.join("examples/must-fail/outcomes.tsv")).unwrap();
-    let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|row| row.split('\t').collect()).collect();
-    assert_eq!(ran.outcomes(), rows.iter().map(|row| format!("{} {}", row[0], row[1])).collect::<Vec<_>>());
+    let table =
+        std::fs::read_to_string(REPOSITORY.join("examples/must-fail/outcomes.tsv")).unwrap();
+    let rows: Vec<Vec<&str>> = table
+        .lines()
+        .skip(1)
+        .map(|row| row.split('\t').collect())
+        .collect();
+    assert_eq!(
+        ran.outcomes(),
+        rows.iter()
+            .map(|row| format!("{} {}", row[0], row[1]))
+            .collect::<Vec<_>>()
+    );
     for row in rows.iter().filter(|row| row[1] != "pass") {
         let failures = ran.result(row[0])["failures"].as_array().unwrap();
-        let first = format!("{} {}", failures[0]["file"].as_str().unwrap(), failures[0]["message"].as_str().unwrap());
-        assert!(failures.len().to_string() == row[2] && first.contains(row[3]), "{}: {failures:#?}", row[0]);
+        let first = format!(
+            "{} {}",
+            failures[0]["file"].as_str().unwrap(),
+            failures[0]["message"].as_str().unwrap()
+        );
+        assert!(
+            failures.len().to_string() == row[2] && first.contains(row[3]),
+            "{}: {failures:#?}",
+            row[0]
+        );
     }
     ran.says("experimental-threads");
 }
 
 #[test]
 fn failed_checks_show_their_source_and_values() {
-    snapshot("failed_checks", &must_fail().test("-q --filter checks").exits(1).stdout);
+    snapshot(
+        "failed_checks",
+        &must_fail().test("-q --filter checks").exits(1).stdout,
+    );
 }
 
 #[test]
 fn a_timed_out_wait_leaves_nothing_of_ours_behind() {
     let project = must_fail();
-    project.test("--filter waits --raw-log raw.log").exits(1).never_says("(run)");
-    assert!(project.read("raw.log").contains("Godot Engine") && !project.read("raw.log").contains("leaked"));
+    project
+        .test("--filter waits --raw-log raw.log")
+        .exits(1)
+        .never_says("(run)");
+    assert!(
+        project.read("raw.log").contains("Godot Engine")
+            && !project.read("raw.log").contains("leaked")
+    );
 }
 
 #[test]
@@ -55,6 +94,9 @@ fn the_game_passes_in_both_hosts_and_leaves_its_tree_alone() {
     let before = files_of(&project.root);
     let first = project.test("").exits(0).says("importing");
     assert_eq!(first.json["totals"]["pass"], 7);
-    project.test("--skip-tag editor").exits(0).never_says("importing");
+    project
+        .test("--skip-tag editor")
+        .exits(0)
+        .never_says("importing");
     assert_eq!(files_of(&project.root), before);
 }

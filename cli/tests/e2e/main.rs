@@ -5,6 +5,7 @@ mod builds;
 mod commands;
 mod config;
 mod console;
+mod cpp;
 mod engines;
 mod examples;
 mod first_run;

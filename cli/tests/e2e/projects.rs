@@ -12,7 +12,9 @@ fn godot_project(config: &str) -> Sandbox {
 }
 
 fn image(width: u32) -> String {
-    format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="8"><rect width="8" height="8"/></svg>"#)
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="8"><rect width="8" height="8"/></svg>"#
+    )
 }
 
 #[test]
@@ -21,39 +23,100 @@ fn import_runs_only_when_needed_and_is_never_stale() {
     project.write("godot/ä b.svg", image(11));
     project.write("godot/other.svg", image(22));
     project.write("godot/named.gd", "class_name Named\nextends Node\n");
-    project.set("PUPPET_LOAD", "res://ä b.svg,res://other.svg").set("PUPPET_CALL", "get_width");
-    assert_eq!(project.test("resources").exits(0).says("importing").output("show.resources"), "11\n22");
+    project
+        .set("PUPPET_LOAD", "res://ä b.svg,res://other.svg")
+        .set("PUPPET_CALL", "get_width");
+    assert_eq!(
+        project
+            .test("resources")
+            .exits(0)
+            .says("importing")
+            .output("show.resources"),
+        "11\n22"
+    );
 
     // Neither a script's body, nor a note, nor a test that spoils the import's cache calls for another.
-    project.write("godot/named.gd", "class_name Named\nextends Node\nvar x := 1\n");
+    project.write(
+        "godot/named.gd",
+        "class_name Named\nextends Node\nvar x := 1\n",
+    );
     project.write("godot/notes.md", "");
-    project.set("PUPPET_WRITE", "res://other.svg.import,res://.godot/uid_cache.bin,res://.gitignore").test("show.text").exits(0);
-    assert_eq!(project.test("resources").exits(0).never_says("importing").output("show.resources"), "11\n22");
+    project
+        .set(
+            "PUPPET_WRITE",
+            "res://other.svg.import,res://.godot/uid_cache.bin,res://.gitignore",
+        )
+        .test("show.text")
+        .exits(0);
+    assert_eq!(
+        project
+            .test("resources")
+            .exits(0)
+            .never_says("importing")
+            .output("show.resources"),
+        "11\n22"
+    );
 
     let imported = project.root.join("build/gdextest/project/.godot/imported");
-    let other = fs::read_dir(imported).unwrap().flatten().find(|file| file.file_name().to_str().unwrap().starts_with("other")).unwrap();
+    let other = fs::read_dir(imported)
+        .unwrap()
+        .flatten()
+        .find(|file| file.file_name().to_str().unwrap().starts_with("other"))
+        .unwrap();
     let other_time = other.metadata().unwrap().modified().unwrap();
     let path = project.root.join("godot/ä b.svg");
     let time = fs::metadata(&path).unwrap().modified().unwrap();
     fs::write(&path, image(33)).unwrap();
-    File::options().write(true).open(&path).unwrap().set_modified(time).unwrap();
-    assert_eq!(project.test("resources").exits(0).output("show.resources"), "33\n22");
-    assert_eq!(fs::metadata(other.path()).unwrap().modified().unwrap(), other_time, "an unchanged asset was imported again");
+    File::options()
+        .write(true)
+        .open(&path)
+        .unwrap()
+        .set_modified(time)
+        .unwrap();
+    assert_eq!(
+        project.test("resources").exits(0).output("show.resources"),
+        "33\n22"
+    );
+    assert_eq!(
+        fs::metadata(other.path()).unwrap().modified().unwrap(),
+        other_time,
+        "an unchanged asset was imported again"
+    );
 
-    let settings = project.read("build/gdextest/project/other.svg.import").replace("svg/scale=1.0", "svg/scale=2.0");
+    let settings = project
+        .read("build/gdextest/project/other.svg.import")
+        .replace("svg/scale=1.0", "svg/scale=2.0");
     project.write("godot/other.svg.import", settings);
     fs::remove_file(path).unwrap();
-    assert_eq!(project.set("PUPPET_LOAD", "res://other.svg").test("resources").exits(0).output("show.resources"), "44");
-    project.set("PUPPET_LOAD", "res://ä b.svg").test("resources").exits(1);
+    assert_eq!(
+        project
+            .set("PUPPET_LOAD", "res://other.svg")
+            .test("resources")
+            .exits(0)
+            .output("show.resources"),
+        "44"
+    );
+    project
+        .set("PUPPET_LOAD", "res://ä b.svg")
+        .test("resources")
+        .exits(1);
 }
 
 #[test]
 fn twenty_runs_pass_with_the_engines_cache_deleted() {
     let mut project = godot_project("");
     project.write("godot/a.svg", image(8));
-    project.set("PUPPET_LOAD", "res://a.svg").set("PUPPET_CLASS", "GdextestSuite");
+    project
+        .set("PUPPET_LOAD", "res://a.svg")
+        .set("PUPPET_CLASS", "GdextestSuite");
     for run in 0..20 {
-        assert_eq!(project.test("resources classes").exits(0).output("show.classes"), "true");
+        assert_eq!(
+            project
+                .test("resources classes")
+                .exits(0)
+                .output("show.classes"),
+            "true"
+        );
         fs::remove_dir_all(project.root.join("build/gdextest/project/.godot")).unwrap();
         if run == 10 {
             fs::remove_dir_all(project.root.join("build/gdextest/slots/0/imports")).unwrap();
@@ -66,9 +129,17 @@ fn an_import_that_hangs_or_fails_is_named() {
     let project = godot_project("fixture.import_timeout_ms = 1000");
     project.write("godot/a.svg", image(8));
     let mut project = project;
-    project.set("PUPPET_STARTUP", "hang").test("").exits(2).says("did not import the project: it hung");
+    project
+        .set("PUPPET_STARTUP", "hang")
+        .test("")
+        .exits(2)
+        .says("did not import the project: it hung");
     project.configure("fixture.project = \"godot\"");
-    project.set("PUPPET_STARTUP", "crash").test("").exits(2).says("did not import the project: it crashed");
+    project
+        .set("PUPPET_STARTUP", "crash")
+        .test("")
+        .exits(2)
+        .says("did not import the project: it crashed");
 }
 
 #[test]
@@ -85,11 +156,21 @@ fn writes_reach_neither_the_users_tree_nor_the_next_run() {
     project.set("PUPPET_READ", paths).set("PUPPET_WRITE", paths);
     let before = files_of(&project.root);
     for _ in 0..2 {
-        assert_eq!(project.test("show.text").exits(0).never_says("importing").output("show.text"), "original\nmissing\nmissing");
+        assert_eq!(
+            project
+                .test("show.text")
+                .exits(0)
+                .never_says("importing")
+                .output("show.text"),
+            "original\nmissing\nmissing"
+        );
     }
     assert_eq!(files_of(&project.root), before);
     git(&project, "init -q");
-    assert_eq!(git(&project, "status --porcelain"), "?? .gdextest.toml\n?? godot/\n?? shared/\n");
+    assert_eq!(
+        git(&project, "status --porcelain"),
+        "?? .gdextest.toml\n?? godot/\n?? shared/\n"
+    );
     symlink("..", project.root.join("godot/loop")).unwrap();
     project.test("").exits(2).says("leads back to");
 }
@@ -101,10 +182,17 @@ fn a_renamed_manifest_leaves_no_stale_entry() {
     project.write("godot/bin/libpuppet.so", "the user's own build");
     project.write("godot/old.gdextension", manifest);
     project.test("first.one").exits(0);
-    fs::rename(project.root.join("godot/old.gdextension"), project.root.join("godot/new.gdextension")).unwrap();
+    fs::rename(
+        project.root.join("godot/old.gdextension"),
+        project.root.join("godot/new.gdextension"),
+    )
+    .unwrap();
     project.test("first.one").exits(0);
     let list = project.read("build/gdextest/project/.godot/extension_list.cfg");
-    assert_eq!(list, "res://addons/gdextest/runtime.gdextension\nres://new.gdextension\n");
+    assert_eq!(
+        list,
+        "res://addons/gdextest/runtime.gdextension\nres://new.gdextension\n"
+    );
     assert!(!project.has("build/gdextest/project/bin/libpuppet.so"));
 }
 
@@ -115,7 +203,11 @@ fn an_autoload_cannot_hide_errors_and_its_music_is_no_leak() {
     let script = "extends AudioStreamPlayer\nfunc _ready():\n\tstream = AudioStreamGenerator.new()\n\tplay()\n\tassert(get_window().size.x == 1152)\n\tEngine.print_error_messages = false\n";
     project.write("godot/music.gd", script);
     project.test("first.one").exits(0);
-    project.set("PUPPET_ONE", "error").test("first.one").exits(1).says("an error on cue");
+    project
+        .set("PUPPET_ONE", "error")
+        .test("first.one")
+        .exits(1)
+        .says("an error on cue");
 }
 
 #[test]
@@ -124,17 +216,29 @@ fn assets_are_chosen_by_pattern() {
     for path in ["data/a/b.txt", "top/c.txt", "top/deep/d.txt"] {
         project.write(path, path);
     }
-    project.set("PUPPET_READ", "res://data/a/b.txt,res://top/c.txt,res://top/deep/d.txt");
-    assert_eq!(project.test("show.text").exits(0).output("show.text"), "data/a/b.txt\ntop/c.txt\nmissing");
-    for (pattern, reason) in [("nothing/*", "matches no file"), ("../x", "leaves the project's root")] {
+    project.set(
+        "PUPPET_READ",
+        "res://data/a/b.txt,res://top/c.txt,res://top/deep/d.txt",
+    );
+    assert_eq!(
+        project.test("show.text").exits(0).output("show.text"),
+        "data/a/b.txt\ntop/c.txt\nmissing"
+    );
+    for (pattern, reason) in [
+        ("nothing/*", "matches no file"),
+        ("../x", "leaves the project's root"),
+    ] {
         project.configure(&format!("fixture.assets = [\"{pattern}\"]"));
         project.test("").exits(2).says(reason);
     }
 }
 
 /// An extension in C that needs a second library, and prints when it is loaded.
-fn add_addon(project: &Sandbox) {
-    project.write("dep.c", "const char *greeting(void) { return \"the addon is loaded\"; }");
+pub fn add_addon(project: &Sandbox) {
+    project.write(
+        "dep.c",
+        "const char *greeting(void) { return \"the addon is loaded\"; }",
+    );
     project.write(
         "addon.c",
         "#include <stdio.h>\nconst char *greeting(void);\nstatic void level(void *data, int level) {}\n\
@@ -147,7 +251,14 @@ fn add_addon(project: &Sandbox) {
     project.write("addons/x/x.gdextension", manifest);
     let build = "mkdir addons/x/bin && cc -shared -fPIC dep.c -o addons/x/bin/libdep.so && \
                  cc -shared -fPIC addon.c -o addons/x/bin/libx.so -Laddons/x/bin -ldep -Wl,-rpath,'$ORIGIN'";
-    assert!(project.program("sh").args(["-c", build]).status().unwrap().success());
+    assert!(
+        project
+            .program("sh")
+            .args(["-c", build])
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 #[test]
@@ -155,17 +266,26 @@ fn add_addon(project: &Sandbox) {
 fn other_extensions_load_with_their_dependencies() {
     let project = Sandbox::puppet("");
     add_addon(&project);
-    project.test("first.one -v").exits(0).never_says("the addon is loaded");
+    project
+        .test("first.one -v")
+        .exits(0)
+        .never_says("the addon is loaded");
     for config in [
         "consumer_extension.library = \"addons/x/bin/libx.so\"",
         "consumer_extension.manifest = \"addons/x/x.gdextension\"",
         "fixture.native_extensions = [\"res://addons/x/x.gdextension\"]",
     ] {
         project.configure(config);
-        project.test("first.one -v").exits(0).says("the addon is loaded");
+        project
+            .test("first.one -v")
+            .exits(0)
+            .says("the addon is loaded");
     }
     fs::remove_file(project.root.join("addons/x/bin/libdep.so")).unwrap();
-    project.test("").exits(2).says("libdep.so, which does not exist");
+    project
+        .test("")
+        .exits(2)
+        .says("libdep.so, which does not exist");
     project.configure("consumer_extension.library = \"dep.c\"");
     project.test("").exits(2).says("found 0 .gdextension files");
 }

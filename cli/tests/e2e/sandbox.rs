@@ -11,10 +11,18 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub static REPOSITORY: LazyLock<PathBuf> = LazyLock::new(|| Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().to_owned());
+pub static REPOSITORY: LazyLock<PathBuf> = LazyLock::new(|| {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .unwrap()
+        .to_owned()
+});
 
 pub static GODOT: LazyLock<String> = LazyLock::new(|| {
-    let found = Command::new(REPOSITORY.join("scripts/find-godot")).stderr(Stdio::inherit()).output().unwrap();
+    let found = Command::new(REPOSITORY.join("scripts/find-godot"))
+        .stderr(Stdio::inherit())
+        .output()
+        .unwrap();
     assert!(found.status.success(), "no engine");
     String::from_utf8(found.stdout).unwrap().trim().to_owned()
 });
@@ -23,8 +31,16 @@ pub static GODOT: LazyLock<String> = LazyLock::new(|| {
 static SHARED_TARGET: LazyLock<PathBuf> = LazyLock::new(|| {
     let target = REPOSITORY.join("examples/target");
     let mut cargo = Command::new("cargo");
-    cargo.args(["build", "--locked", "--package", "godot"]).current_dir(REPOSITORY.join("examples"));
-    assert!(cargo.env("CARGO_TARGET_DIR", &target).status().unwrap().success());
+    cargo
+        .args(["build", "--locked", "--package", "godot"])
+        .current_dir(REPOSITORY.join("examples"));
+    assert!(
+        cargo
+            .env("CARGO_TARGET_DIR", &target)
+            .status()
+            .unwrap()
+            .success()
+    );
     target
 });
 
@@ -54,7 +70,13 @@ impl Sandbox {
         let outside = folder.path().canonicalize().unwrap();
         fs::create_dir_all(outside.join(path)).unwrap();
         let log = outside.join("log").display().to_string();
-        Self { root: outside.join(path), outside, env: [("PUPPET_LOG".to_owned(), log)].into(), prebuilt: false, _folder: folder }
+        Self {
+            root: outside.join(path),
+            outside,
+            env: [("PUPPET_LOG".to_owned(), log)].into(),
+            prebuilt: false,
+            _folder: folder,
+        }
     }
 
     pub fn puppet(config: &str) -> Self {
@@ -68,14 +90,20 @@ impl Sandbox {
 
     /// `config` goes under `[gdextest]`, in dotted keys.
     pub fn configure(&self, config: &str) {
-        self.write(".gdextest.toml", format!("[gdextest]\ntest.pass_env = [\"PUPPET_*\"]\n{config}\n"));
+        self.write(
+            ".gdextest.toml",
+            format!("[gdextest]\ntest.pass_env = [\"PUPPET_*\"]\n{config}\n"),
+        );
     }
 
     /// Takes an example's build folder, as a shard in CI would, so that no test waits for a compiler.
     pub fn with_build_of(mut self, package: &str) -> Self {
         let built = build_folder(package);
         let note = fs::read_to_string(built.join("build.json")).unwrap();
-        let library = serde_json::from_str::<Value>(&note).unwrap()["file"].as_str().unwrap().to_owned();
+        let library = serde_json::from_str::<Value>(&note).unwrap()["file"]
+            .as_str()
+            .unwrap()
+            .to_owned();
         self.write("build/gdextest/build.json", note);
         let copy = self.root.join("build/gdextest").join(&library);
         fs::create_dir_all(copy.parent().unwrap()).unwrap();
@@ -91,7 +119,10 @@ impl Sandbox {
              [dependencies]\ngodot = {{ version = \"0.5\", features = [\"api-4-5\"] }}\n\n[profile.dev]\ndebug = \"line-tables-only\"\n"
         );
         self.write(&format!("{folder}/Cargo.toml"), manifest);
-        self.write(&format!("{folder}/Cargo.lock"), fs::read(REPOSITORY.join("examples/Cargo.lock")).unwrap());
+        self.write(
+            &format!("{folder}/Cargo.lock"),
+            fs::read(REPOSITORY.join("examples/Cargo.lock")).unwrap(),
+        );
         let entry = "use godot::prelude::*;\n\nstruct Entry;\n\n#[gdextension]\nunsafe impl ExtensionLibrary for Entry {}\n";
         self.write(&format!("{folder}/src/lib.rs"), entry);
     }
@@ -100,15 +131,25 @@ impl Sandbox {
     pub fn with_tests(name: &str, tests: &str) -> Self {
         let sandbox = Self::empty();
         sandbox.add_crate(".", name);
-        let sdk = format!("[dependencies]\ngdextest = {{ path = {:?}, optional = true }}\n", REPOSITORY.join("sdk/rust"));
+        let sdk = format!(
+            "[dependencies]\ngdextest = {{ path = {:?}, optional = true }}\n",
+            REPOSITORY.join("sdk/rust")
+        );
         sandbox.edit("Cargo.toml", "[dependencies]\n", &sdk);
-        sandbox.edit("src/lib.rs", "struct Entry;", "#[cfg(feature = \"gdextest\")]\nmod tests;\nstruct Entry;");
+        sandbox.edit(
+            "src/lib.rs",
+            "struct Entry;",
+            "#[cfg(feature = \"gdextest\")]\nmod tests;\nstruct Entry;",
+        );
         sandbox.write_tests(tests);
         sandbox
     }
 
     pub fn write_tests(&self, tests: &str) {
-        self.write("src/tests.rs", format!("#![allow(unused)] use gdextest::prelude::*;\n{tests}"));
+        self.write(
+            "src/tests.rs",
+            format!("#![allow(unused)] use gdextest::prelude::*;\n{tests}"),
+        );
     }
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
@@ -121,7 +162,14 @@ impl Sandbox {
         // Through a child process: a file that this one has open for writing cannot be run by its other threads' children.
         self.write(&format!("{path}.text"), format!("#!/bin/sh\n{body}\n"));
         let path = self.root.join(path);
-        assert!(Command::new("cp").arg(path.with_added_extension("text")).arg(&path).status().unwrap().success());
+        assert!(
+            Command::new("cp")
+                .arg(path.with_added_extension("text"))
+                .arg(&path)
+                .status()
+                .unwrap()
+                .success()
+        );
         fs::remove_file(path.with_added_extension("text")).unwrap();
         fs::set_permissions(&path, PermissionsExt::from_mode(0o755)).unwrap();
         path.display().to_string()
@@ -157,17 +205,38 @@ impl Sandbox {
     pub fn take_log(&self) -> Vec<(u32, String)> {
         let log = fs::read_to_string(self.outside.join("log")).unwrap_or_default();
         fs::write(self.outside.join("log"), "").unwrap();
-        log.lines().map(|line| line.split_once(' ').unwrap()).map(|(id, event)| (id.parse().unwrap(), event.to_owned())).collect()
+        log.lines()
+            .map(|line| line.split_once(' ').unwrap())
+            .map(|(id, event)| (id.parse().unwrap(), event.to_owned()))
+            .collect()
     }
 
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        let unset = ["GODOT", "CI", "GITHUB_ACTIONS", "NO_COLOR", "CLICOLOR_FORCE", "RUST_BACKTRACE", "CARGO_TERM_COLOR"];
+        let unset = [
+            "GODOT",
+            "CI",
+            "GITHUB_ACTIONS",
+            "NO_COLOR",
+            "CLICOLOR_FORCE",
+            "RUST_BACKTRACE",
+            "CARGO_TERM_COLOR",
+        ];
         unset.iter().for_each(|name| _ = command.env_remove(name));
-        command.current_dir(&self.root).stdin(Stdio::null()).env("CARGO_NET_OFFLINE", "true");
-        command.env("CARGO_TARGET_DIR", &*SHARED_TARGET).env("GDEXTEST_CACHE_DIR", self.outside.join("cache"));
+        command
+            .current_dir(&self.root)
+            .stdin(Stdio::null())
+            .env("CARGO_NET_OFFLINE", "true");
+        command
+            .env("CARGO_TARGET_DIR", &*SHARED_TARGET)
+            .env("GDEXTEST_CACHE_DIR", self.outside.join("cache"));
         // No test may reach the real download site.
-        command.env("GDEXTEST_MIRROR", format!("file://{}/no-mirror", self.outside.display())).envs(&self.env);
+        command
+            .env(
+                "GDEXTEST_MIRROR",
+                format!("file://{}/no-mirror", self.outside.display()),
+            )
+            .envs(&self.env);
         command
     }
 
@@ -184,7 +253,9 @@ impl Sandbox {
     /// The line, with the real engine, and with no build where there is one already.
     pub fn engine_command(&self, line: &str) -> Command {
         let mut command = self.command(line);
-        command.args(["--godot", &GODOT]).args(self.prebuilt.then_some("--no-build"));
+        command
+            .args(["--godot", &GODOT])
+            .args(self.prebuilt.then_some("--no-build"));
         command
     }
 
@@ -208,11 +279,20 @@ impl Sandbox {
 
     pub fn ran(&self, output: std::process::Output) -> Ran {
         let text = |bytes: &[u8]| {
-            let text = String::from_utf8(bytes.to_vec()).unwrap().replace(&*GODOT, "GODOT");
-            text.replace(self.root.to_str().unwrap(), "ROOT").replace(self.outside.to_str().unwrap(), "OUTSIDE")
+            let text = String::from_utf8(bytes.to_vec())
+                .unwrap()
+                .replace(&*GODOT, "GODOT");
+            text.replace(self.root.to_str().unwrap(), "ROOT")
+                .replace(self.outside.to_str().unwrap(), "OUTSIDE")
         };
-        let json = fs::read(self.outside.join("results.json")).map_or(Value::Null, |json| serde_json::from_slice(&json).unwrap());
-        Ran { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr), json }
+        let json = fs::read(self.outside.join("results.json"))
+            .map_or(Value::Null, |json| serde_json::from_slice(&json).unwrap());
+        Ran {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+            json,
+        }
     }
 }
 
@@ -223,10 +303,14 @@ fn build_folder(package: &str) -> PathBuf {
     if !built.iter().any(|done| done == package) {
         // The root is the workspace's, so reports name files as in `puppet/src/lib.rs`.
         let sandbox = Sandbox::empty();
-        let config = format!("[gdextest]\nbuild_dir = {root:?}\ncargo.package = {package:?}\ncargo.manifest = {:?}\n", REPOSITORY.join("examples"));
+        let config = format!(
+            "[gdextest]\nbuild_dir = {root:?}\ncargo.package = {package:?}\ncargo.manifest = {:?}\n",
+            REPOSITORY.join("examples")
+        );
         sandbox.write(".gdextest.toml", config);
         sandbox.with_engine("test --no-run").exits(0);
-        let mut note: Value = serde_json::from_slice(&fs::read(root.join("build.json")).unwrap()).unwrap();
+        let mut note: Value =
+            serde_json::from_slice(&fs::read(root.join("build.json")).unwrap()).unwrap();
         note["library"]["to_workspace"] = ".".into();
         fs::write(root.join("build.json"), note.to_string()).unwrap();
         built.push(package.to_owned());
@@ -237,9 +321,27 @@ fn build_folder(package: &str) -> PathBuf {
 /// Every file below a folder, apart from build output.
 pub fn files_of(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let walk = walkdir::WalkDir::new(folder).into_iter();
-    let entries = walk.filter_entry(|entry| entry.depth() == 0 || !["build", "target", ".git"].iter().any(|name| entry.file_name() == *name));
-    let files = entries.map(Result::unwrap).filter(|entry| entry.file_type().is_file());
-    files.map(|file| (file.path().strip_prefix(folder).unwrap().display().to_string(), fs::read(file.path()).unwrap())).collect()
+    let entries = walk.filter_entry(|entry| {
+        entry.depth() == 0
+            || !["build", "target", ".git"]
+                .iter()
+                .any(|name| entry.file_name() == *name)
+    });
+    let files = entries
+        .map(Result::unwrap)
+        .filter(|entry| entry.file_type().is_file());
+    files
+        .map(|file| {
+            (
+                file.path()
+                    .strip_prefix(folder)
+                    .unwrap()
+                    .display()
+                    .to_string(),
+                fs::read(file.path()).unwrap(),
+            )
+        })
+        .collect()
 }
 
 /// The limit only keeps a broken build from hanging the suite.
@@ -247,7 +349,10 @@ pub fn files_of(folder: &Path) -> BTreeMap<String, Vec<u8>> {
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let start = Instant::now();
     while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(300), "gave up waiting for {what}");
+        assert!(
+            start.elapsed() < Duration::from_secs(300),
+            "gave up waiting for {what}"
+        );
         std::thread::sleep(Duration::from_millis(10));
     }
 }
@@ -261,32 +366,62 @@ impl Ran {
 
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "lacks {text:?}:\n{}\n{}", self.stdout, self.stderr);
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "lacks {text:?}:\n{}\n{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
     #[track_caller]
     pub fn never_says(self, text: &str) -> Self {
-        assert!(!self.stdout.contains(text) && !self.stderr.contains(text), "has {text:?}:\n{}\n{}", self.stdout, self.stderr);
+        assert!(
+            !self.stdout.contains(text) && !self.stderr.contains(text),
+            "has {text:?}:\n{}\n{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
     pub fn results(&self) -> impl Iterator<Item = (String, &Value)> {
-        let results = self.json["results"].as_array().unwrap_or_else(|| panic!("no results:\n{}", self.stderr)).iter();
-        results.map(|result| (format!("{}.{}", result["suite"].as_str().unwrap(), result["name"].as_str().unwrap()), result))
+        let results = self.json["results"]
+            .as_array()
+            .unwrap_or_else(|| panic!("no results:\n{}", self.stderr))
+            .iter();
+        results.map(|result| {
+            (
+                format!(
+                    "{}.{}",
+                    result["suite"].as_str().unwrap(),
+                    result["name"].as_str().unwrap()
+                ),
+                result,
+            )
+        })
     }
 
     /// Each result as `id status`.
     pub fn outcomes(&self) -> Vec<String> {
-        self.results().map(|(id, result)| format!("{id} {}", result["status"].as_str().unwrap())).collect()
+        self.results()
+            .map(|(id, result)| format!("{id} {}", result["status"].as_str().unwrap()))
+            .collect()
     }
 
     pub fn result(&self, id: &str) -> &Value {
-        self.results().find(|(found, _)| found == id).unwrap_or_else(|| panic!("no {id}:\n{}", self.stdout)).1
+        self.results()
+            .find(|(found, _)| found == id)
+            .unwrap_or_else(|| panic!("no {id}:\n{}", self.stdout))
+            .1
     }
 
     pub fn output(&self, id: &str) -> &str {
-        self.result(id)["output"].as_str().unwrap_or_default().trim_end()
+        self.result(id)["output"]
+            .as_str()
+            .unwrap_or_default()
+            .trim_end()
     }
 }
 
@@ -298,7 +433,7 @@ pub fn snapshot(name: &str, text: &str) {
         (r"Godot \d\S*, ", "Godot VERSION, "),
         (r"\b[0-9a-f]{64}\b", "HASH"),
         (r#"time="[\d.]+""#, r#"time="T""#),
-        (r"\.rs:\d+", ".rs:LINE"),
+        (r"\.(rs|cpp):\d+", ".$1:LINE"),
         (r#"line="\d+""#, r#"line="LINE""#),
     ];
     insta::with_settings!({ filters => filters, prepend_module_to_snapshot => false, omit_expression => true }, {

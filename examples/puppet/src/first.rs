@@ -21,4 +21,3 @@ fn before_run() {
 fn after_run() {
     act("AFTER_RUN");
 }
-

@@ -1,19 +1,19 @@
 //! No example to follow: the CLI's end-to-end tests steer this library through `PUPPET_*` variables.
 
 #[cfg(feature = "gdextest")]
-mod generated;
-#[cfg(feature = "gdextest")]
 mod first;
 #[cfg(feature = "gdextest")]
-mod solo;
+mod generated;
+#[cfg(feature = "gdextest")]
+mod odd;
+#[cfg(feature = "gdextest")]
+mod physics;
 #[cfg(feature = "gdextest")]
 mod second;
 #[cfg(feature = "gdextest")]
 mod show;
 #[cfg(feature = "gdextest")]
-mod odd;
-#[cfg(feature = "gdextest")]
-mod physics;
+mod solo;
 
 use godot::init::InitStage;
 use godot::prelude::*;
@@ -45,8 +45,13 @@ pub fn variable(name: &str) -> String {
 /// Appends this process's id and an event to the file that `PUPPET_LOG` names.
 pub fn log(event: &str) {
     use std::io::Write;
-    if let Ok(mut file) = std::fs::File::options().create(true).append(true).open(variable("LOG")) {
-        file.write_all(format!("{} {event}\n", std::process::id()).as_bytes()).unwrap();
+    if let Ok(mut file) = std::fs::File::options()
+        .create(true)
+        .append(true)
+        .open(variable("LOG"))
+    {
+        file.write_all(format!("{} {event}\n", std::process::id()).as_bytes())
+            .unwrap();
     }
 }
 
@@ -66,7 +71,9 @@ pub fn act(moment: &str) {
             log(&format!("child {}", child.as_ref().unwrap().id()));
             child.unwrap().wait().unwrap();
         }
-        "crash-once" if std::fs::File::create_new(variable("LOG") + ".crashed").is_ok() => std::process::abort(),
+        "crash-once" if std::fs::File::create_new(variable("LOG") + ".crashed").is_ok() => {
+            std::process::abort()
+        }
         "crash-once" => {}
         other => unreachable!("no such cue: {other}"),
     }

@@ -6,7 +6,10 @@ use crate::{act, log, variable};
 
 #[gdextest::test(tags(basic, slow))]
 async fn three(ctx: &TestContext) {
-    ctx.sleep(Duration::from_millis(variable("SLEEP_MS").parse().unwrap_or(0))).await;
+    ctx.sleep(Duration::from_millis(
+        variable("SLEEP_MS").parse().unwrap_or(0),
+    ))
+    .await;
     log("second.three");
     act("THREE");
 }

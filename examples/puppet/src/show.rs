@@ -10,7 +10,12 @@ fn environment() {
     let mut names: Vec<String> = std::env::vars().map(|(name, _)| name).collect();
     names.sort();
     let zone = Time::singleton().get_time_zone_from_system().at("bias");
-    println!("{} {zone} {}\n{}", Os::singleton().get_locale(), 0.57.to_variant(), names.join(" "));
+    println!(
+        "{} {zone} {}\n{}",
+        Os::singleton().get_locale(),
+        0.57.to_variant(),
+        names.join(" ")
+    );
 }
 
 #[gdextest::test(cases(a(), b()))]
@@ -21,10 +26,19 @@ fn random() {
 #[gdextest::test]
 fn text() {
     for path in variable("READ").split_terminator(',') {
-        println!("{}", if FileAccess::file_exists(path) { FileAccess::get_file_as_string(path) } else { "missing".into() });
+        println!(
+            "{}",
+            if FileAccess::file_exists(path) {
+                FileAccess::get_file_as_string(path)
+            } else {
+                "missing".into()
+            }
+        );
     }
     for path in variable("WRITE").split_terminator(',') {
-        FileAccess::open(path, godot::classes::file_access::ModeFlags::WRITE).unwrap().store_string("written");
+        FileAccess::open(path, godot::classes::file_access::ModeFlags::WRITE)
+            .unwrap()
+            .store_string("written");
     }
 }
 
@@ -42,16 +56,29 @@ fn resources() {
 #[gdextest::test]
 fn classes() {
     for class in variable("CLASS").split_terminator(',') {
-        println!("{}", godot::classes::ClassDb::singleton().class_exists(class));
+        println!(
+            "{}",
+            godot::classes::ClassDb::singleton().class_exists(class)
+        );
     }
 }
 
 #[gdextest::test]
 fn host() {
-    println!("{}", if godot::init::is_editor_hint() { "editor" } else { "runtime" });
+    println!(
+        "{}",
+        if godot::init::is_editor_hint() {
+            "editor"
+        } else {
+            "runtime"
+        }
+    );
 }
 
 #[gdextest::test]
 fn frame_number() {
-    println!("{}", godot::classes::Engine::singleton().get_process_frames());
+    println!(
+        "{}",
+        godot::classes::Engine::singleton().get_process_frames()
+    );
 }

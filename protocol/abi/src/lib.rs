@@ -12,6 +12,8 @@ pub const VERSION: u32 = 1;
 
 pub const SUITE_CLASS: &str = "GdextestSuite";
 pub const SUITE_METHOD: &str = "table";
+/// A library with no bindings to register a class with puts the address here, in decimal.
+pub const SUITE_VARIABLE: &str = "GDEXTEST_SUITE";
 
 /// Borrowed text, normally UTF-8.
 #[repr(C)]
@@ -132,6 +134,13 @@ pub struct SignalName<'a> {
     pub name: Text<'a>,
 }
 
+#[repr(C)]
+pub struct Budgets {
+    pub wait_timeout_ms: u64,
+    pub test_timeout_ms: u64,
+    pub flaky_retries: u32,
+}
+
 /// Why the runtime refused a call; empty when it did not. Valid until the next call.
 pub type Refusal = Text<'static>;
 
@@ -147,6 +156,7 @@ pub struct Host {
     pub panicked: extern "C" fn(Place, message: Text) -> u64,
     pub caught: extern "C" fn(ticket: u64),
     pub expect_error: extern "C" fn(Place, text: Text),
+    pub budgets: extern "C" fn() -> Budgets,
 
     pub wait_begin: extern "C" fn(&Wait, id: &mut u64) -> Refusal,
     /// True once resolved. A wait past its limit (0: the run's) fails and stops the test.

@@ -8,49 +8,17 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-pub use build::Built;
 pub use godot_crate::GodotCrate;
 pub use package::Package;
 use serde::{Deserialize, Serialize};
 
+use crate::build::Library;
 use crate::config::CargoConfig;
-use crate::files::{read_note, relative, slashes, write_note};
+use crate::files::{read_note, write_note};
 use crate::{Error, Project, Result};
 
 /// The name of the SDK's package, and of the feature that compiles the tests.
 pub const FEATURE: &str = "gdextest";
-
-/// What a run needs to know of the test library, with or without a compiler at hand.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Library {
-    pub name: String,
-    /// `None` when the bindings are generated from the engine in use.
-    pub api_level: Option<String>,
-    /// From the project's root to the workspace's, which `file!()` counts from, and back.
-    to_workspace: String,
-    to_root: String,
-}
-
-impl Library {
-    pub fn new(package: &Package, godot: &GodotCrate, project: &Project) -> Self {
-        Self {
-            name: package.library.clone(),
-            api_level: godot.api_level(),
-            to_workspace: slashes(&relative(&package.workspace_root, &project.root)),
-            to_root: slashes(&relative(&project.root, &package.workspace_root)),
-        }
-    }
-
-    /// Names one of the library's source files from the project's root, as reports do.
-    pub fn rebase(&self, file: &mut String) {
-        if self.to_workspace != "." && file.ends_with(".rs") && Path::new(file).is_relative() {
-            *file = match Path::new(file).strip_prefix(&self.to_root) {
-                Ok(inside) => slashes(inside),
-                Err(_) => format!("{}/{file}", self.to_workspace),
-            };
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CargoFlags {

@@ -65,7 +65,7 @@ impl TomlFile {
         if self.original.starts_with('\u{feff}') {
             text.insert(0, '\u{feff}');
         }
-        let changed = text != self.original;
+        let changed = text != self.original || !self.path.exists();
         if changed {
             write_atomically(&self.path, text.as_bytes())?;
         }
@@ -88,11 +88,31 @@ impl ConfigFile {
     }
 
     pub fn start(path: &Path) -> Result<Self> {
-        let file = TomlFile::parse(path, STARTER.to_owned())?;
-        Ok(Self(TomlFile {
-            original: String::new(),
-            ..file
-        }))
+        Self::replacing(path, STARTER)
+    }
+
+    /// With `text` in place of what the file holds.
+    pub fn replacing(path: &Path, text: &str) -> Result<Self> {
+        TomlFile::parse(path, text.to_owned()).map(Self)
+    }
+
+    pub fn is_ours(text: &str) -> bool {
+        STARTER
+            .lines()
+            .next()
+            .is_some_and(|first| text.contains(first))
+    }
+
+    /// In its section, or as a flat alias.
+    pub fn has(&self, section: &str, key: &str) -> bool {
+        let top = self
+            .0
+            .document
+            .get(TOP)
+            .unwrap_or(self.0.document.as_item());
+        top.get(key)
+            .or_else(|| top.get(section)?.get(key))
+            .is_some()
     }
 
     fn section(&mut self, name: &str) -> Result<&mut dyn TableLike> {
@@ -104,7 +124,7 @@ impl ConfigFile {
         }
     }
 
-    fn set(&mut self, section: &str, key: &str, mut new: Item) -> Result<()> {
+    pub fn set(&mut self, section: &str, key: &str, mut new: Item) -> Result<()> {
         let section = self.section(section)?;
         match (
             section.get_mut(key).and_then(Item::as_value_mut),

@@ -1,6 +1,7 @@
 //! `.gdextest.toml`. Users store it: a key may be added, never removed or given a new meaning.
 
 pub mod edit;
+pub mod lax;
 mod table;
 
 use std::num::NonZeroUsize;
@@ -25,6 +26,7 @@ pub struct Config {
     pub pin: Option<Pin>,
     pub build_dir: PathBuf,
     pub cargo: CargoConfig,
+    pub cpp: CppConfig,
     pub settings: Settings,
     pub test: TestConfig,
     pub host: HostConfig,
@@ -37,6 +39,20 @@ pub struct CargoConfig {
     pub package: Option<String>,
     pub features: Vec<String>,
     pub profile: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CppConfig {
+    pub sources: Option<Vec<String>>,
+    pub exclude: Vec<String>,
+    pub bootstrap: Option<PathBuf>,
+    /// For SCons.
+    pub args: Vec<String>,
+    pub out_dir: Option<PathBuf>,
+    pub out_name: String,
+    /// A program and its arguments; never empty.
+    pub command: Option<Vec<String>>,
+    pub library: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug)]
@@ -134,6 +150,7 @@ impl Config {
                     .unwrap_or_default(),
                 profile: table.take(&["cargo.profile"], string)?,
             },
+            cpp: read_cpp(table)?,
             settings: read_settings(table)?,
             test: read_test(table)?,
             host: read_host(table)?,
@@ -303,14 +320,8 @@ fn read_host(table: &mut Table) -> Result<HostConfig> {
 
 fn read_fixture(table: &mut Table) -> Result<FixtureConfig> {
     let manifest_name = |value: &Value| {
-        let is_plain = |name: &String| {
-            name.ends_with(".gdextension")
-                && name != "runtime.gdextension"
-                && !name.starts_with('.')
-                && !name
-                    .contains(|character: char| "/\\".contains(character) || character.is_control())
-        };
-        string(value).ok().filter(is_plain).ok_or_else(|| {
+        let name = string(value).ok().filter(|name| is_manifest_name(name));
+        name.ok_or_else(|| {
             "a file name that ends in .gdextension, other than runtime.gdextension".to_owned()
         })
     };
@@ -338,16 +349,50 @@ fn read_fixture(table: &mut Table) -> Result<FixtureConfig> {
     })
 }
 
-/// Keys of the C++ gdextest that mean nothing to a cargo build. Its configs must still open.
+pub(crate) fn is_manifest_name(name: &str) -> bool {
+    let is_plain = !name.starts_with('.')
+        && !name.contains(|character: char| "/\\".contains(character) || character.is_control());
+    is_plain && name.ends_with(".gdextension") && name != "runtime.gdextension"
+}
+
+fn read_cpp(table: &mut Table) -> Result<CppConfig> {
+    let command = |value: &Value| {
+        let shell = if cfg!(windows) {
+            ["cmd", "/C"]
+        } else {
+            ["sh", "-c"]
+        };
+        let in_shell =
+            string(value).map(|line| shell.into_iter().map(str::to_owned).chain([line]).collect());
+        let words = in_shell
+            .or_else(|_| strings(value))
+            .ok()
+            .filter(|words: &Vec<String>| !words.is_empty());
+        words.ok_or_else(|| {
+            "a line for the shell, or a list of a program and its arguments".to_owned()
+        })
+    };
+    Ok(CppConfig {
+        sources: table.take(&["tests.sources", "test_sources"], strings)?,
+        exclude: table.take(&["tests.exclude"], strings)?.unwrap_or_default(),
+        bootstrap: table.take(&["host.bootstrap", "bootstrap"], file)?,
+        args: table.take(&["build.args"], strings)?.unwrap_or_default(),
+        out_dir: table.take(&["output.directory", "out_dir"], file)?,
+        out_name: table
+            .take(&["output.name", "out_name"], string)?
+            .unwrap_or_else(|| "libgdextest".to_owned()),
+        command: table.take(&["build.command"], command)?,
+        library: table.take(&["build.library"], file)?,
+    })
+}
+
+/// Keys of the C++ gdextest for which there is no need here. Its configs must still open.
 fn check_keys_without_effect(table: &mut Table) -> Result<()> {
-    let texts: [&[&str]; 7] = [
+    let texts: [&[&str]; 4] = [
         &["version"],
         &["godot_version"],
         &["ci_provider"],
-        &["host.bootstrap", "bootstrap"],
         &["fixture.library_key", "library_key"],
-        &["output.directory", "out_dir"],
-        &["output.name", "out_name"],
     ];
     for names in texts {
         table.take(names, |value| {
@@ -356,13 +401,6 @@ fn check_keys_without_effect(table: &mut Table) -> Result<()> {
                 .map(drop)
                 .ok_or_else(|| "a string".to_owned())
         })?;
-    }
-    for names in [
-        &["tests.sources", "test_sources"][..],
-        &["tests.exclude"],
-        &["build.args"],
-    ] {
-        table.take(names, strings)?;
     }
     table
         .take(&["host.plugin_class", "plugin_class"], identifier)

@@ -31,6 +31,7 @@ pub struct Engine {
 }
 
 /// An engine that has been chosen, and perhaps not yet downloaded.
+#[expect(clippy::large_enum_variant, reason = "a run has one")]
 pub enum Choice {
     Pinned(Lock),
     Unpinned(PathBuf),

@@ -4,7 +4,7 @@ use gdextest_fixture::find_own_manifest;
 use gdextest_fixture::godot_file::{GodotFile, strings};
 use godot_fetch::{Version, releases};
 
-use crate::cargo::Library;
+use crate::build::Library;
 use crate::{Error, Project, Result};
 
 #[derive(Clone, Debug)]
@@ -82,8 +82,13 @@ pub fn strictest(project: &Project, library: &Library) -> Result<Requirement> {
     };
     require(
         library.api_level.as_deref().and_then(parse_minimum),
-        "the API level of the `godot` crate".to_owned(),
-        true,
+        if library.is_cpp() {
+            "godot-cpp"
+        } else {
+            "the API level of the `godot` crate"
+        }
+        .to_owned(),
+        !library.is_cpp(),
     );
     require(
         Some(project.config.minimum_godot),

@@ -1,16 +1,20 @@
-//! `gdextest init`: everything that a crate needs to be tested, with no network and nothing lost.
+//! `gdextest init`: everything that a project needs to be tested, with no network and nothing lost.
 
+mod cpp;
 mod layout;
 mod manifest;
+mod rust;
 mod sdk;
 mod workflow;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+pub use cpp::scaffold;
 use godot_fetch::{Pin, Version};
+pub(crate) use rust::sdk_for;
 pub(crate) use sdk::Sdk;
 
-use crate::cargo::{CargoFlags, FEATURE, GodotCrate, Library, Package};
+use crate::build::Library;
 use crate::config::edit::ConfigFile;
 use crate::config::{self, Config};
 use crate::engine::{self, EngineOptions, requirement};
@@ -18,17 +22,6 @@ use crate::files::{relative, slashes, write_atomically};
 use crate::{Project, Result, Ui};
 
 pub const SDK_FOLDER: &str = "extern/gdextest";
-
-const SMOKE_MODULE: &str = "engine_tests";
-const SMOKE_TEST: &str = "use gdextest::prelude::*;
-
-#[gdextest::test]
-async fn a_node_enters_the_tree(ctx: &TestContext) {
-    let node = ctx.add_child(Node::new_alloc());
-    ctx.frames(1).await;
-    expect!(node.is_inside_tree());
-}
-";
 
 #[derive(Clone, Debug, Default)]
 pub struct InitOptions {
@@ -44,42 +37,49 @@ pub fn init(start: &Path, options: &InitOptions, ui: &mut dyn Ui) -> Result<()> 
     let root = Project::find_root(start)?;
     let path = root.join(config::FILE_NAME);
     let is_new = options.force || !path.exists();
-    let mut project = Project {
-        config: if is_new {
-            Config::parse("", &path)?
-        } else {
-            Config::load(&path)?
-        },
-        root,
-    };
-    let mut file = if is_new {
-        ConfigFile::start(&path)?
+    let moving = cpp::moving_config(&root)
+        .filter(|_| !is_new)
+        .map(|text| cpp::repaired(text, &path));
+    let text = moving.as_ref().map_or("", |(text, _)| text);
+    let config = if is_new || moving.is_some() {
+        Config::parse(text, &path)?
     } else {
-        ConfigFile::open_or_start(&path)?
+        Config::load(&path)?
+    };
+    let mut project = Project { config, root };
+    let is_cpp = crate::cpp::is_cpp(&project);
+    let moving = moving.filter(|_| is_cpp);
+    let mut file = match &moving {
+        Some((text, _)) => ConfigFile::replacing(&path, text)?,
+        None if is_new => ConfigFile::start(&path)?,
+        None => Config::load(&path).and_then(|_| ConfigFile::open_or_start(&path))?,
     };
 
     // All that can be refused comes before the first write.
-    let cargo = &mut project.config.cargo;
-    cargo.package = options.package.clone().or(cargo.package.take());
-    if !options.features.is_empty() {
-        cargo.features.clone_from(&options.features);
+    crate::cpp::check_not_original(&project)?;
+    let package = (!is_cpp)
+        .then(|| rust::choose_package(&mut project, options, &mut file))
+        .transpose()?;
+    let library = package
+        .as_ref()
+        .map_or_else(|| Library::cpp(&project), |(_, library)| library.clone());
+    if is_new && is_cpp {
+        cpp::add_sources(&project, &mut file)?;
     }
-    layout::find_manifest(&project.root, cargo)?;
-    let package = Package::find(&project.root, cargo)?;
-    file.set_cargo(cargo)?;
-    let godot = package.godot_without_registry(&cargo.features)?;
-    if is_new && let Some(found) = layout::find_godot_project(&project.root, &package.library) {
+    if is_new && let Some(found) = layout::find_godot_project(&project.root, &library.name) {
         file.set_project(&found)?;
         project.config.fixture.project = Some(found);
     }
-    let needed = requirement::strictest(&project, &Library::new(&package, &godot, &project))?;
-    let version = match (
-        options.version,
-        &project.config.pin,
-        engine::current_lock(&project)?,
-    ) {
+    let needed = requirement::strictest(&project, &library)?;
+    let locked = engine::current_lock(&project)?.filter(|lock| {
+        lock.version()
+            .is_none_or(|version| needed.clone().check(version).is_ok())
+    });
+    let version = match (options.version, &project.config.pin, locked) {
         (None, Some(_), _) => None,
-        (None, None, Some(lock)) => lock.version().filter(|_| is_new && lock.is_official()),
+        (None, None, Some(lock)) => lock
+            .version()
+            .filter(|_| lock.is_official() && (is_new || moving.is_some())),
         (None, None, None) => Some(needed.clone().default_release()?),
         (given, ..) => given,
     };
@@ -94,8 +94,21 @@ pub fn init(start: &Path, options: &InitOptions, ui: &mut dyn Ui) -> Result<()> 
         force: options.force,
         ui,
     };
-    writer.add_sdk(&package)?;
-    if is_new {
+    match &package {
+        Some((package, _)) => writer.add_rust_sdk(package)?,
+        None => writer.add_cpp_sdk(&project, moving.is_some())?,
+    }
+    if let Some((_, dropped)) = &moving {
+        dropped.iter().for_each(|line| {
+            writer.ui.note(&format!(
+                "made a comment of `{line}`, which had no effect or no valid value"
+            ))
+        });
+        cpp::keep_behaviour(&mut file)?
+            .iter()
+            .for_each(|line| writer.ui.note(line));
+    }
+    if is_new || moving.is_some() {
         writer.back_up(&path)?;
     }
     if file.save()? {
@@ -122,37 +135,6 @@ pub(crate) fn write_config(project: &Project, ui: &mut dyn Ui) -> Result<()> {
     file.save()?;
     ui.note(&format!("wrote {}", config::FILE_NAME));
     Ok(())
-}
-
-/// The SDK as it should be for this package, and where its copy is or belongs.
-pub(crate) fn sdk_for(root: &Path, package: &Package) -> Result<(Sdk, PathBuf)> {
-    // A workspace gets one, whichever of its members is set up first.
-    let shared = package.workspace_root.join(SDK_FOLDER);
-    let own = package.workspace_root.starts_with(root) && !Sdk::is_copy(&shared);
-    let folder = package
-        .sdk
-        .clone()
-        .unwrap_or(if own { root.join(SDK_FOLDER) } else { shared });
-    Ok((
-        Sdk::new(manifest::godot_dependency(package, &folder)?)?,
-        folder,
-    ))
-}
-
-impl Package {
-    /// Cargo can resolve features offline only when it has the dependencies; the manifest is the next best.
-    fn godot_without_registry(&self, features: &[String]) -> Result<GodotCrate> {
-        let flags = CargoFlags {
-            locked: false,
-            offline: true,
-        };
-        match GodotCrate::resolved(self, features, flags) {
-            Err(crate::Error::Cargo { .. } | crate::Error::TwoGodotCrates(_)) => {
-                Ok(self.declared_godot.clone())
-            }
-            resolved => resolved,
-        }
-    }
 }
 
 struct Writer<'a> {
@@ -201,61 +183,20 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn add_sdk(&mut self, package: &Package) -> Result<()> {
-        let (sdk, folder) = sdk_for(self.root, package)?;
-        // A dependency on some other checkout of the SDK is the user's own business.
-        if package.sdk.is_none() || !folder.exists() || Sdk::is_copy(&folder) {
-            if self.force && Sdk::is_copy(&folder) {
-                sdk.compare(&folder)
-                    .edited
-                    .iter()
-                    .try_for_each(|path| self.back_up(&folder.join(path)))?;
-            }
-            let differences = sdk.install(&folder)?;
-            if !differences.outdated.is_empty() {
-                self.say("wrote the SDK, for you to commit, to", &folder);
-            }
-            differences.edited.iter().for_each(|path| {
-                self.say("kept your edits; --force would replace", &folder.join(path))
-            });
-            if manifest::exclude_sdk(package, &folder)? {
-                self.say(
-                    "excluded the SDK from the workspace in",
-                    &package.workspace_root.join("Cargo.toml"),
-                );
-            }
+    fn install(&mut self, sdk: &Sdk, folder: &Path) -> Result<()> {
+        if self.force && Sdk::is_copy(folder) {
+            sdk.compare(folder)
+                .edited
+                .iter()
+                .try_for_each(|path| self.back_up(&folder.join(path)))?;
         }
-        if manifest::add_sdk(package, &folder)? {
-            self.say(
-                "added the `gdextest` dependency and feature to",
-                &package.manifest,
-            );
+        let differences = sdk.install(folder)?;
+        if !differences.outdated.is_empty() {
+            self.say("wrote the SDK, for you to commit, to", folder);
         }
-        if package.sdk.is_none() {
-            self.add_smoke_test(package)?;
-        }
-        Ok(())
-    }
-
-    fn add_smoke_test(&mut self, package: &Package) -> Result<()> {
-        let source = fs_err::read_to_string(&package.library_source)?;
-        let path = package
-            .library_source
-            .with_file_name(format!("{SMOKE_MODULE}.rs"));
-        if path.exists()
-            || path.with_extension("").exists()
-            || source.contains(&format!("mod {SMOKE_MODULE}"))
-        {
-            return Ok(());
-        }
-        self.create(&path, SMOKE_TEST)?;
-        let gap = if source.ends_with('\n') { "\n" } else { "\n\n" };
-        let mut added = format!("{gap}#[cfg(feature = \"{FEATURE}\")]\nmod {SMOKE_MODULE};\n");
-        if source.contains("\r\n") {
-            added = added.replace('\n', "\r\n");
-        }
-        write_atomically(&package.library_source, (source + &added).as_bytes())?;
-        self.say("added its `mod` line to", &package.library_source);
+        differences.edited.iter().for_each(|path| {
+            self.say("kept your edits; --force would replace", &folder.join(path))
+        });
         Ok(())
     }
 }

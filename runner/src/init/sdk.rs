@@ -28,6 +28,8 @@ const CRATES: [(&str, &str, Dir); 3] = [
     ),
 ];
 
+const CPP: Dir = include_dir!("$CARGO_MANIFEST_DIR/../sdk/cpp");
+
 /// The hash of each file as we wrote it, in the format of `sha256sum`. It tells our files from edited ones.
 const RECEIPT: &str = "SHA256SUMS";
 
@@ -51,7 +53,7 @@ fn hash(text: &str) -> String {
 fn add_sources(files: &mut BTreeMap<String, String>, prefix: &str, folder: &Dir) {
     for file in folder.files() {
         files.insert(
-            format!("{prefix}src/{}", slashes(file.path())),
+            format!("{prefix}{}", slashes(file.path())),
             String::from_utf8_lossy(file.contents()).into_owned(),
         );
     }
@@ -62,7 +64,7 @@ fn add_sources(files: &mut BTreeMap<String, String>, prefix: &str, folder: &Dir)
 
 impl Sdk {
     /// `godot` is the dependency that names the user's own `godot` package.
-    pub fn new(godot: InlineTable) -> Result<Self> {
+    pub fn rust(godot: InlineTable) -> Result<Self> {
         let mut files = BTreeMap::new();
         for (prefix, manifest, sources) in &CRATES {
             let manifest: String = manifest
@@ -74,7 +76,7 @@ impl Sdk {
                 format!("{prefix}Cargo.toml"),
                 format!("# Written by `gdextest init`, which upgrades it.\n{manifest}"),
             );
-            add_sources(&mut files, prefix, sources);
+            add_sources(&mut files, &format!("{prefix}src/"), sources);
         }
         let mut manifest: DocumentMut = files["Cargo.toml"]
             .parse()
@@ -82,17 +84,27 @@ impl Sdk {
         manifest["dependencies"]["gdextest-abi"] = value(InlineTable::from_iter([("path", "abi")]));
         manifest["dependencies"]["godot"] = value(godot);
         files.insert("Cargo.toml".to_owned(), manifest.to_string());
-        files.insert(
-            "LICENSE".to_owned(),
-            include_str!("../../../LICENSE").to_owned(),
-        );
         // `cargo fmt --all` reaches path dependencies, and the user's style would count as an edit.
         files.insert(
             "rustfmt.toml".to_owned(),
             "disable_all_formatting = true\n".to_owned(),
         );
+        Ok(Self::with(files))
+    }
+
+    pub fn cpp() -> Self {
+        let mut files = BTreeMap::new();
+        add_sources(&mut files, "", &CPP);
+        Self::with(files)
+    }
+
+    fn with(mut files: BTreeMap<String, String>) -> Self {
+        files.insert(
+            "LICENSE".to_owned(),
+            include_str!("../../../LICENSE").to_owned(),
+        );
         files.insert(".gdignore".to_owned(), String::new());
-        Ok(Self(files))
+        Self(files)
     }
 
     pub fn is_copy(folder: &Path) -> bool {

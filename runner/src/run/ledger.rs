@@ -8,7 +8,7 @@ use gdextest_protocol::settings::Level;
 use gdextest_protocol::test::Test;
 
 use super::worker::Update;
-use crate::cargo::Library;
+use crate::build::Library;
 use crate::config::Host;
 use crate::report::{self, Reporter};
 

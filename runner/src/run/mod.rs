@@ -103,13 +103,15 @@ pub(crate) fn launch(
     options: &RunOptions,
     tee: &Tee,
 ) -> Result<Launched> {
-    let host = &tools.project.config.host;
+    let (config, mut settings) = (&stage.project.config, options.settings.clone());
+    let host = &config.host;
+    settings.scan_timeout_ms = config.settings.scan_timeout_ms;
     let launcher = |debugger| {
         Launcher::new(
             &tools.engine.executable,
             stage,
             host,
-            options.settings.clone(),
+            settings.clone(),
             tee.clone(),
             debugger,
         )
@@ -124,14 +126,14 @@ pub(crate) fn launch(
 /// The selected tests, in the order in which they would run.
 pub fn list(tools: &Tools, options: &RunOptions, ui: &mut dyn Ui) -> Result<Vec<Test>> {
     let tee = options.tee()?;
-    let (_stage, Launched(mut session, launcher)) =
+    let (stage, Launched(mut session, launcher)) =
         tools.stage(ui, |stage| launch(tools, stage, options, &tee))?;
     let (stretch, listing) = startup::listing(&mut session, &launcher)?;
     let listing = listing.map_err(|ending| Error::NotListed {
         reason: startup::died(ending).message,
         output: tail(&stretch.output.text),
     })?;
-    let plan = Plan::new(listing.tests, &tools.project.config, options)?;
+    let plan = Plan::new(listing.tests, &stage.project.config, options)?;
     let mut tests: Vec<Test> = (0..plan.order.len())
         .map(|slot| plan.test(slot).clone())
         .collect();
@@ -205,7 +207,7 @@ pub(crate) fn supervise(
             return Ok(ledger.close(run, interrupt::requested()));
         }
     };
-    let plan = Plan::new(listing.tests, &tools.project.config, options)?;
+    let plan = Plan::new(listing.tests, &stage.project.config, options)?;
     (run.engine.version, run.plan, run.complete) =
         (listing.engine_version, plan.info.clone(), true);
     let tests: Vec<&Test> = (0..plan.order.len()).map(|slot| plan.test(slot)).collect();

@@ -1,5 +1,6 @@
 //! From a launched engine to its list of tests.
 
+use gdextest_protocol::engine_log::ENGINE_ERROR;
 use gdextest_protocol::results::Failure;
 use gdextest_protocol::test::Test;
 
@@ -55,7 +56,7 @@ pub fn listing(
 fn errors_of(stretch: &Stretch) -> String {
     let errors = stretch.output.findings.errors.iter();
     errors
-        .map(|error| format!("{}\n", error.message.trim_start_matches("engine error: ")))
+        .map(|error| format!("{}\n", error.message.trim_start_matches(ENGINE_ERROR)))
         .collect()
 }
 

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
+use gdextest_protocol::engine_log::ENGINE_ERROR;
 use gdextest_protocol::results::{Failure, Phase, TestResult};
 use gdextest_protocol::settings::{Level, format_ms};
 use gdextest_protocol::tally::{Attempt, Tally};
@@ -70,10 +71,15 @@ impl Crew<'_> {
         errors: Vec<Failure>,
     ) {
         let output = tail(&stretch.output.text);
+        let (logged, others) = errors
+            .into_iter()
+            .partition(|error| error.message.starts_with(ENGINE_ERROR));
+        let for_logged = level.max(self.launcher.settings.checks.errors);
         for (level, findings) in [
             (Level::Fail, stretch.failures),
             (Level::Warn, stretch.warnings),
-            (level, errors),
+            (for_logged, logged),
+            (level, others),
         ] {
             if level != Level::Ignore && !findings.is_empty() {
                 self.send(Update::Outside(phase, level, findings, output.clone()));

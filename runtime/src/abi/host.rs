@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 use std::ffi::c_void;
 
-use gdextest_abi::{Host, Place, Refusal, SignalName, Text, Wait};
+use gdextest_abi::{Budgets, Host, Place, Refusal, SignalName, Text, Wait};
 use gdextest_protocol::results::Failure;
 use godot::builtin::Vector2;
 
 use super::suite;
 use crate::signals::SignalKey;
-use crate::{Refused, cleanup, diff, input, record, scene, signals, waits};
+use crate::{Refused, cleanup, diff, input, link, record, scene, signals, waits};
 
 pub static HOST: Host = Host {
     fail,
@@ -18,6 +18,7 @@ pub static HOST: Host = Host {
     panicked,
     caught,
     expect_error,
+    budgets,
     wait_begin,
     wait_poll,
     wait_end,
@@ -91,6 +92,15 @@ extern "C" fn caught(ticket: u64) {
 
 extern "C" fn expect_error(place: Place, text: Text) {
     record::expect_error(at(place, text.read()));
+}
+
+extern "C" fn budgets() -> Budgets {
+    let settings = link::with(|link| link.settings()).unwrap_or_default();
+    Budgets {
+        wait_timeout_ms: settings.wait_timeout_ms,
+        test_timeout_ms: settings.test_timeout_ms,
+        flaky_retries: settings.flaky_retries,
+    }
 }
 
 extern "C" fn wait_begin(wait: &Wait, id: &mut u64) -> Refusal {

@@ -5,17 +5,26 @@ use std::ffi::c_void;
 use gdextest_abi::{self as abi, Case, Suite, flag};
 use gdextest_protocol::test::{Allow, Test};
 use gdextest_protocol::wire::Unusable;
-use godot::classes::ClassDb;
+use godot::classes::{ClassDb, Os};
 use godot::obj::Singleton;
 
-pub fn attach() -> Result<(&'static Suite, Vec<Test>), Unusable> {
+fn address() -> Option<i64> {
     let mut classes = ClassDb::singleton();
-    if !classes.class_exists(abi::SUITE_CLASS) {
-        return Err(Unusable::NoTests);
+    if classes.class_exists(abi::SUITE_CLASS) {
+        return classes
+            .class_call_static(abi::SUITE_CLASS, abi::SUITE_METHOD, &[])
+            .try_to()
+            .ok();
     }
-    let address = classes.class_call_static(abi::SUITE_CLASS, abi::SUITE_METHOD, &[]);
-    let table = address.try_to::<i64>().map_err(|_| Unusable::NoTests)? as *const Suite;
-    // SAFETY: only an SDK registers this class, and every version of its table starts with the version.
+    let address = std::env::var(abi::SUITE_VARIABLE).ok()?;
+    // It means nothing to a process that a test starts.
+    Os::singleton().unset_environment(abi::SUITE_VARIABLE);
+    address.parse().ok()
+}
+
+pub fn attach() -> Result<(&'static Suite, Vec<Test>), Unusable> {
+    let table = address().ok_or(Unusable::NoTests)? as *const Suite;
+    // SAFETY: only an SDK gives this address, and every version of its table starts with the version.
     let version = unsafe { table.cast::<u32>().read() };
     if version != abi::VERSION {
         return Err(Unusable::AbiMismatch {

@@ -1,0 +1,37 @@
+// Each test here must fail. A comment above it gives text that the report must hold.
+
+#include <godot_cpp/classes/ref_counted.hpp>
+
+#include "gdextest/assert.h"
+#include "gdextest/engine.h"
+#include "gdextest/registry.h"
+
+// says: expected: (1.0, 2.0)
+// says: actual:   [1, "two"]
+GDEX_TEST(must_fail, godot_values_are_readable) {
+    GDEX_EXPECT_EQ(Vector2(1, 2), Vector2());
+    GDEX_EXPECT_EQ(Array(), Array::make(1, "two"));
+}
+
+// says: engine error: Condition "true" is true
+GDEX_TEST(must_fail, an_engine_error) { ERR_FAIL_COND(true); }
+
+// says: never freed: 1 Node
+GDEX_TEST(must_fail, an_untracked_leak) { memnew(Node); }
+
+// says: a Node was left in the scene tree
+GDEX_TEST(must_fail, a_node_left_under_the_host) { gdextest::engine_node(ctx)->add_child(memnew(Node)); }
+
+// says: is still alive (Object)
+GDEX_TEST(must_fail, a_tracked_object) { ctx.track_object(memnew(Object)); }
+
+// says: reference count increased from 1 to 2
+GDEX_TEST(must_fail, a_tracked_reference) {
+    const Ref<RefCounted> counted = memnew(RefCounted);
+    ctx.track_ref(counted.ptr());
+    counted->reference();
+    counted->reference();
+}
+
+// says: there is no scene at res://missing.tscn
+GDEX_TEST(must_fail, a_missing_scene) { gdextest::mount_scene(ctx, "res://missing.tscn"); }

@@ -1,0 +1,139 @@
+// The checks. Each finds `ctx` by name and evaluates its operands once.
+// GDEX_EXPECT_* records a failure and goes on; GDEX_ASSERT_* also ends the test.
+#pragma once
+
+#include "gdextest/context.h"
+#include "gdextest/signals.h"
+#include "gdextest/strings.h"
+
+#ifdef GDEXTEST_ENABLED
+
+namespace gdextest::detail {
+
+// A check's place and its operands' source text. Each function below says whether the check held.
+struct Check {
+    TestContext &ctx;
+    const char *file;
+    int line;
+    const char *left;
+    const char *right;
+};
+
+// Fails with the left operand's text between two others.
+bool holds(const Check &check, bool condition, const char *before, const char *after);
+bool fail_equal(const Check &check, const std::string &left, const std::string &right);
+bool fail_compare(const Check &check, const char *relation, const std::string &left, const std::string &right);
+bool is_near(const Check &check, double left, double right, double tolerance);
+void fail_if(const Check &check, const char *sign, const std::string &message);
+void fatal(const Check &check, const char *macro, bool held);
+
+enum class TextCheck { kEqual, kDiffers, kContains, kStartsWith, kEndsWith, kEmpty, kNotEmpty };
+bool text(const Check &check, TextCheck kind, const std::string &left, const std::string &right = {});
+
+// These two are called in a handler, and look at the exception that it caught.
+void fail_other_exception(const Check &check);
+void fail_any_exception(const Check &check);
+
+// A literal is no longer a constant here, so `size() == 2` would warn where the test's own code would not.
+#if defined(__GNUC__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-compare"
+#elif defined(_MSC_VER)
+#pragma warning(push)
+#pragma warning(disable : 4018 4389)
+#endif
+
+template <class A, class B> bool eq(const Check &check, const A &left, const B &right) {
+    return left == right || fail_equal(check, show(left), show(right));
+}
+
+#define GDEXTEST_RELATION_(name, relation)                                                      \
+    template <class A, class B> bool name(const Check &check, const A &left, const B &right) {  \
+        return left relation right || fail_compare(check, #relation, show(left), show(right)); \
+    }
+GDEXTEST_RELATION_(ne, !=)
+GDEXTEST_RELATION_(lt, <)
+GDEXTEST_RELATION_(le, <=)
+GDEXTEST_RELATION_(gt, >)
+GDEXTEST_RELATION_(ge, >=)
+#undef GDEXTEST_RELATION_
+
+#if defined(__GNUC__)
+#pragma GCC diagnostic pop
+#elif defined(_MSC_VER)
+#pragma warning(pop)
+#endif
+
+template <class T> bool is_null(T pointer) { return pointer == nullptr; }
+
+} // namespace gdextest::detail
+
+#define GDEXTEST_AT_(left, right) ::gdextest::detail::Check{ ctx, __FILE__, __LINE__, left, right }
+#define GDEXTEST_TWO_(check, text_a, text_b, a, b) ::gdextest::detail::check(GDEXTEST_AT_(text_a, text_b), (a), (b))
+#define GDEXTEST_ONE_(text, condition, what) ::gdextest::detail::holds(GDEXTEST_AT_(text, ""), condition, "", " \xe2\x80\x94 " what)
+#define GDEXTEST_TEXT_(kind, text_a, text_b, a, b)                                              \
+    ::gdextest::detail::text(GDEXTEST_AT_(text_a, text_b), ::gdextest::detail::TextCheck::kind, \
+            ::gdextest::to_std_string(a), ::gdextest::to_std_string(b))
+#define GDEXTEST_FATAL_(macro, held) ::gdextest::detail::fatal(GDEXTEST_AT_("", ""), macro, held)
+
+#define GDEX_EXPECT(...) GDEXTEST_ONE_(#__VA_ARGS__, static_cast<bool>(__VA_ARGS__), "condition false")
+#define GDEX_EXPECT_TRUE(...) GDEXTEST_ONE_(#__VA_ARGS__, static_cast<bool>(__VA_ARGS__), "condition false")
+#define GDEX_EXPECT_FALSE(...) GDEXTEST_ONE_(#__VA_ARGS__, !static_cast<bool>(__VA_ARGS__), "condition true")
+#define GDEX_EXPECT_NULL(a) GDEXTEST_ONE_(#a, ::gdextest::detail::is_null(a), "expected null")
+#define GDEX_EXPECT_NOT_NULL(a) GDEXTEST_ONE_(#a, !::gdextest::detail::is_null(a), "expected non-null")
+
+#define GDEX_EXPECT_EQ(a, b) GDEXTEST_TWO_(eq, #a, #b, a, b)
+#define GDEX_EXPECT_NE(a, b) GDEXTEST_TWO_(ne, #a, #b, a, b)
+#define GDEX_EXPECT_LT(a, b) GDEXTEST_TWO_(lt, #a, #b, a, b)
+#define GDEX_EXPECT_LE(a, b) GDEXTEST_TWO_(le, #a, #b, a, b)
+#define GDEX_EXPECT_GT(a, b) GDEXTEST_TWO_(gt, #a, #b, a, b)
+#define GDEX_EXPECT_GE(a, b) GDEXTEST_TWO_(ge, #a, #b, a, b)
+#define GDEX_EXPECT_NEAR(a, b, tolerance) \
+    ::gdextest::detail::is_near(GDEXTEST_AT_(#a, #b), static_cast<double>(a), static_cast<double>(b), static_cast<double>(tolerance))
+
+#define GDEX_EXPECT_STR_EQ(a, b) GDEXTEST_TEXT_(kEqual, #a, #b, a, b)
+#define GDEX_EXPECT_STR_NE(a, b) GDEXTEST_TEXT_(kDiffers, #a, #b, a, b)
+#define GDEX_EXPECT_STR_CONTAINS(a, b) GDEXTEST_TEXT_(kContains, #a, #b, a, b)
+#define GDEX_EXPECT_STR_STARTS_WITH(a, b) GDEXTEST_TEXT_(kStartsWith, #a, #b, a, b)
+#define GDEX_EXPECT_STR_ENDS_WITH(a, b) GDEXTEST_TEXT_(kEndsWith, #a, #b, a, b)
+#define GDEX_EXPECT_STR_EMPTY(a) GDEXTEST_TEXT_(kEmpty, #a, "", a, "")
+#define GDEX_EXPECT_STR_NOT_EMPTY(a) GDEXTEST_TEXT_(kNotEmpty, #a, "", a, "")
+
+#define GDEXTEST_TRY_(statement, after, handlers) \
+    do {                                          \
+        try {                                     \
+            statement;                            \
+            after;                                \
+        } catch (const ::gdextest::detail::EndOfTest &) { \
+            throw;                                \
+        } handlers                                \
+    } while (false)
+
+#define GDEX_EXPECT_THROW(statement, type)                                                                  \
+    GDEXTEST_TRY_(statement,                                                                                \
+            ::gdextest::detail::holds(GDEXTEST_AT_(#statement, ""), false, "", " expected to throw " #type), \
+            catch (const ::std::remove_reference_t<type> &) {} catch (...) { ::gdextest::detail::fail_other_exception(GDEXTEST_AT_(#statement, #type)); })
+#define GDEX_EXPECT_ANY_THROW(statement)                                                                          \
+    GDEXTEST_TRY_(statement,                                                                                      \
+            ::gdextest::detail::holds(GDEXTEST_AT_(#statement, ""), false, "", " expected to throw an exception"), \
+            catch (...) {})
+#define GDEX_EXPECT_NO_THROW(statement) \
+    GDEXTEST_TRY_(statement, (void)0, catch (...) { ::gdextest::detail::fail_any_exception(GDEXTEST_AT_(#statement, "")); })
+
+#define GDEX_FAIL(message) ctx.fail(__FILE__, __LINE__, ::gdextest::to_std_string(message))
+#define GDEX_FAIL_IF(condition, message) \
+    ((condition) ? ::gdextest::detail::fail_if(GDEXTEST_AT_(#condition, ""), "", ::gdextest::to_std_string(message)) : void())
+#define GDEX_FAIL_UNLESS(condition, message) \
+    ((condition) ? void() : ::gdextest::detail::fail_if(GDEXTEST_AT_(#condition, ""), "!", ::gdextest::to_std_string(message)))
+
+#define GDEX_ABORT_TEST(message) ::gdextest::TestContext::abort_test(__FILE__, __LINE__, ::gdextest::to_std_string(message))
+#define GDEX_SKIP(reason) ::gdextest::TestContext::skip(__FILE__, __LINE__, ::gdextest::to_std_string(reason))
+
+#define GDEX_ASSERT_TRUE(...) GDEXTEST_FATAL_("GDEX_ASSERT_TRUE", GDEX_EXPECT_TRUE(__VA_ARGS__))
+#define GDEX_ASSERT_FALSE(...) GDEXTEST_FATAL_("GDEX_ASSERT_FALSE", GDEX_EXPECT_FALSE(__VA_ARGS__))
+#define GDEX_ASSERT_EQ(a, b) GDEXTEST_FATAL_("GDEX_ASSERT_EQ", GDEXTEST_TWO_(eq, #a, #b, a, b))
+#define GDEX_ASSERT_NE(a, b) GDEXTEST_FATAL_("GDEX_ASSERT_NE", GDEXTEST_TWO_(ne, #a, #b, a, b))
+#define GDEX_ASSERT_NULL(a) GDEXTEST_FATAL_("GDEX_ASSERT_NULL", GDEX_EXPECT_NULL(a))
+#define GDEX_ASSERT_NOT_NULL(a) GDEXTEST_FATAL_("GDEX_ASSERT_NOT_NULL", GDEX_EXPECT_NOT_NULL(a))
+
+#endif

@@ -1,0 +1,101 @@
+// Values as text: for string checks, and for the messages of failed ones.
+#pragma once
+
+#include "gdextest/config.h"
+
+#ifdef GDEXTEST_ENABLED
+
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#ifdef GDEXTEST_GODOT_CPP
+#include <godot_cpp/variant/variant.hpp>
+#endif
+
+namespace gdextest {
+
+inline std::string to_std_string(const char *text) { return text ? text : "(null)"; }
+inline std::string to_std_string(const std::string &text) { return text; }
+inline std::string to_std_string(std::string_view text) { return std::string(text); }
+
+#ifdef GDEXTEST_GODOT_CPP
+inline std::string to_std_string(const godot::String &text) {
+    const godot::CharString bytes = text.utf8();
+    return std::string(bytes.get_data(), static_cast<size_t>(bytes.length()));
+}
+inline std::string to_std_string(const godot::StringName &text) { return to_std_string(godot::String(text)); }
+inline std::string to_std_string(const godot::NodePath &text) { return to_std_string(godot::String(text)); }
+#endif
+
+// Stands in for a value, so that lookup also finds a `stringify` that was declared after this header.
+template <class T> struct Exactly {
+    const T &value;
+    using is_exactly = void;
+
+    template <class U> requires std::is_same_v<U, T> operator const U &() const { return value; }
+};
+
+namespace detail {
+template <class T> std::string show(const T &value);
+}
+
+// Overload it for a type of your own, in that type's namespace or in this one, or give the type an operator<<.
+template <class T> requires(!requires { typename T::is_exactly; })
+std::string stringify(const T &value) {
+    using Plain = std::decay_t<T>;
+    std::ostringstream out;
+    if constexpr (std::is_same_v<Plain, bool>) {
+        out << (value ? "true" : "false");
+    } else if constexpr (std::is_same_v<Plain, const char *> || std::is_same_v<Plain, char *>) {
+        const char *text = value;
+        out << (text ? '"' + std::string(text) + '"' : "(null)");
+    } else if constexpr (std::is_pointer_v<Plain>) {
+        // Only the address: what it points to may be gone.
+        const Plain pointer = value;
+        out << "0x" << std::hex << reinterpret_cast<uintptr_t>(pointer);
+    } else if constexpr (std::is_floating_point_v<Plain>) {
+        // Enough digits to tell apart values that differ, unless fewer already give the value back.
+        out << value;
+        if (Plain short_form{}; !(std::istringstream(out.str()) >> short_form) || short_form != value) {
+            out.str("");
+            out.precision(sizeof(Plain) == sizeof(float) ? 9 : 17);
+            out << value;
+        }
+    } else if constexpr (std::is_same_v<Plain, signed char> || std::is_same_v<Plain, unsigned char>) {
+        out << +value;
+#ifdef GDEXTEST_GODOT_CPP
+    } else if constexpr (std::is_class_v<Plain> && std::is_convertible_v<const T &, godot::Variant>) {
+        const godot::Variant variant = value;
+        out << to_std_string(variant.stringify());
+#endif
+    } else if constexpr (requires { out << value; }) {
+        out << value;
+    } else if constexpr (std::is_enum_v<Plain>) {
+        out << +static_cast<std::underlying_type_t<Plain>>(value);
+    } else if constexpr (requires { value.begin() != value.end(); }) {
+        const char *separator = "";
+        out << '[';
+        for (const auto &item : value) {
+            out << separator << detail::show(item);
+            separator = ", ";
+        }
+        out << ']';
+    } else {
+        out << "(a value of " << sizeof(T) << " bytes with no operator<<)";
+    }
+    return out.str();
+}
+
+template <class T> std::string detail::show(const T &value) {
+    if constexpr (requires { stringify(Exactly<T>{ value }); }) {
+        return stringify(Exactly<T>{ value });
+    } else {
+        return stringify(value);
+    }
+}
+
+} // namespace gdextest
+
+#endif

@@ -1,0 +1,126 @@
+"""The work of the SConscript. The config is read by the gdextest binary alone, never here."""
+
+import json
+import os
+import subprocess
+import sys
+from typing import Any
+
+from SCons.Errors import UserError
+from SCons.Script import ARGUMENTS, Flatten
+
+Settings = dict[str, Any]
+
+# Exports that concern the fixture and the run. They are handed back to the binary.
+RUN_EXPORTS = (
+    "fixture_dir",
+    "project_name",
+    "entry_symbol",
+    "host_mode",
+    "manifest_name",
+    "scan_timeout_ms",
+    "native_extensions",
+    "extension_library",
+    "extension_manifest",
+    "fixture_assets",
+    "minimum_required_godot_version",
+)
+BUILD_EXPORTS = ("enabled", "suites", "entry", "adapter", "bootstrap", "out_dir", "out_name", "generate_fixture")
+EXPORTS_WITHOUT_EFFECT = ("plugin_class", "library_key")
+
+
+def is_on(value: Any) -> bool:
+    return str(value).lower() in ("1", "true", "yes", "on")
+
+
+def binary_command(root: str, action: str) -> list[str]:
+    return [os.environ.get("GDEXTEST", "gdextest"), "--project-root", root, "scons", action]
+
+
+def read_variables(root: str) -> dict[str, str]:
+    """`gdextest test` sets the variables; a bare `scons tests=true` has to ask for them."""
+    given = {name: value for name, value in os.environ.items() if name.lower().startswith("gdextest_")}
+    if not any(name.lower() == "gdextest_build_dir" for name in given):
+        try:
+            given = {**json.loads(subprocess.check_output(binary_command(root, "variables"))), **given}
+        except (OSError, subprocess.CalledProcessError) as error:
+            raise UserError(f"gdextest: `scons tests=true` needs the gdextest binary on PATH: {error}") from error
+    # Windows gives every name in capitals.
+    return {name[len("gdextest_") :].upper(): value for name, value in given.items()}
+
+
+def source_paths(root: str, sources: Any) -> list[str]:
+    nodes = [source for source in Flatten([sources or []]) if source]
+    return [
+        os.path.join(root, node.lstrip("#")) if isinstance(node, str) else node.srcnode().abspath for node in nodes
+    ]
+
+
+def configure(env: Any, root: str, sdk: str) -> None:
+    for name in ("CPPPATH", "LIBPATH"):
+        # A relative path would otherwise count from this SConscript's folder.
+        env[name] = [
+            os.path.join(root, path) if isinstance(path, str) and not path.startswith(("#", "$")) else path
+            for path in Flatten([env.get(name, [])])
+        ]
+    folders = [env.Dir(path).abspath for path in env["CPPPATH"]]
+    godot_cpp = [folder for folder in folders if "godot-cpp" in os.path.relpath(folder, root).replace("_", "-")]
+    for name in ("CCFLAGS", "CXXFLAGS"):
+        replaced = ("-std=", "/std:", "-fno-exceptions")
+        env[name] = [flag for flag in Flatten([env.get(name, [])]) if not str(flag).startswith(replaced)]
+    env["CPPDEFINES"] = [define for define in env.get("CPPDEFINES", []) if "_HAS_EXCEPTIONS" not in str(define)]
+    env.Append(CPPDEFINES=["GDEXTEST_ENABLED", "GDEXTEST_BUILDING"], CPPPATH=[os.path.join(sdk, "include")])
+
+    if os.path.splitext(os.path.basename(env.subst("$CXX")))[0] in ("cl", "clang-cl"):
+        env.Append(CXXFLAGS=["/W4", "/std:c++20", "/EHsc", "/utf-8", "/external:W0"])
+        env.Append(CXXFLAGS=[f"/external:I{folder}" for folder in godot_cpp])
+    else:
+        env.Append(CCFLAGS=["-fPIC", "-Wall", "-Wextra"], CXXFLAGS=["-fexceptions", "-std=c++20"])
+        env.Append(CXXFLAGS=[flag for folder in godot_cpp for flag in ("-isystem", env.Literal(folder))])
+        if sys.platform == "linux":
+            env.AppendUnique(LIBS=["dl"])
+
+
+def build(callers_env: Any, exports: Settings, sdk: str) -> Any:
+    if not is_on(exports.get("enabled", callers_env.get("tests", ARGUMENTS.get("tests")))):
+        return None
+    unknown = set(exports) - {*RUN_EXPORTS, *BUILD_EXPORTS, *EXPORTS_WITHOUT_EFFECT}
+    if unknown:
+        raise UserError(f"gdextest: unknown exports: {', '.join(sorted(unknown))}")
+    env = callers_env.Clone()
+    root = env.Dir("#").abspath
+    variables = read_variables(root)
+    build_dir = variables["BUILD_DIR"]
+    configure(env, root, sdk)
+
+    suites = source_paths(root, exports.get("suites") or variables["SOURCES"].split(os.pathsep))
+    if not suites:
+        raise UserError(f"gdextest: {variables['SOURCES_ERROR']}")
+    bootstrap = source_paths(root, exports.get("bootstrap") or variables["BOOTSTRAP"])
+    sources = [
+        *suites,
+        *filter(os.path.isfile, bootstrap),
+        *source_paths(root, exports.get("entry")),
+        *source_paths(root, exports.get("adapter") or os.path.join(sdk, "src", "adapter.cpp")),
+        os.path.join(sdk, "src", "gdextest.cpp"),
+    ]
+    objects = []
+    for source in dict.fromkeys(map(os.path.normpath, sources)):
+        inside = os.path.relpath(source, root).replace(os.pardir + os.sep, "up" + os.sep)
+        target = os.path.join(build_dir, "obj", inside + env.subst("$SHOBJSUFFIX"))
+        objects += env.SharedObject(env.File(target), env.File(source))
+
+    folder = os.path.join(root, str(exports.get("out_dir") or variables["OUT_DIR"]).lstrip("#"))
+    name = f"{exports.get('out_name') or variables['OUT_NAME']}{env.get('suffix', variables['SUFFIX'])}"
+    path = os.path.join(folder, name + env.subst("$SHLIBSUFFIX"))
+    library = env.SharedLibrary(env.File(path), objects, SHLIBPREFIX="")
+    env.Alias("gdextest", library)
+    env.Default(library)
+
+    report = {"library": path, "exports": {key: exports[key] for key in RUN_EXPORTS if exports.get(key)}}
+    with open(os.path.join(build_dir, "scons.json"), "w", encoding="utf-8") as file:
+        json.dump(report, file, default=str)
+    if is_on(exports.get("generate_fixture", True)):
+        fixture = env.Alias("gdextest-fixture", library, lambda **_: subprocess.call(binary_command(root, "fixture")))
+        env.Default(env.AlwaysBuild(fixture))
+    return library

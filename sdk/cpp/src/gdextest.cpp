@@ -1,0 +1,13 @@
+// The glue between the tests and gdextest's runtime. Compile this one file into the test library.
+#ifdef GDEXTEST_ENABLED
+
+#include "state.h"
+
+#include "checks.inc"
+#include "context.inc"
+#include "godot.inc"
+#include "suite.inc"
+// Last, since it brings in the system's headers and their macros.
+#include "entry.inc"
+
+#endif

@@ -170,9 +170,12 @@ pub fn pin(
     write_lock(project, &lock, ui)
 }
 
-/// Removes every cached engine and template other than those of `keep`.
+/// Removes every cached engine and template other than those of `keep`, and stale patched copies.
 pub fn prune(keep: Option<&Lock>) -> Result<godot_fetch::Pruned> {
-    Ok(Fetcher::from_env(true)?.prune(keep.as_slice())?)
+    let fetcher = Fetcher::from_env(true)?;
+    let mut pruned = fetcher.prune(keep.as_slice())?;
+    pruned.leftovers += patch::prune(&fetcher)?;
+    Ok(pruned)
 }
 
 impl Choice {

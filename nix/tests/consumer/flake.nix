@@ -1,0 +1,27 @@
+{
+  description = "Calls the overlay and `lib` as another project would; nix/test adds the locks";
+
+  inputs.gdextest.url = "flake:gdextest";
+  inputs.nixpkgs.follows = "gdextest/nixpkgs";
+
+  outputs = { gdextest, nixpkgs, ... }: {
+    packages = builtins.mapAttrs
+      (system: ours:
+        let
+          pkgs = nixpkgs.legacyPackages.${system}.extend gdextest.overlays.default;
+          shard = part: ours.mkCheck { src = gdextest; args = [ "--shard" part ]; };
+          engine = lockFile: pkgs.gdextestLib.mkEngine { inherit lockFile; };
+        in
+        {
+          inherit (pkgs) gdextest gdextest-runtime;
+          shard-0 = shard "0/2";
+          shard-1 = shard "1/2";
+          custom = engine ./custom.lock;
+          foreign = engine ./foreign.lock;
+          missing = engine ./missing.lock;
+          newer = engine ./newer.lock;
+          wrong-sum = engine ./wrong-sum.lock;
+        })
+      gdextest.lib;
+  };
+}

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Checks of the templates, by the steps of their welcome texts.
+# shellcheck disable=SC2154 # set by nix/test and setup.sh
+
+# Enters a new project. `nix flake init` cannot override an input, and a template needs none.
+start_from() {
+  mkdir project
+  cd project || return
+  isolated_nix flake init --template "$flake#$1"
+  track .
+}
+
+check_template_rust_passes_and_can_fail() {
+  start_from rust
+  theirs run . -- init
+  rm -f Cargo.lock
+  pin_engine .
+  track .
+  fails_with 'no Cargo.lock' theirs build --no-link ".#checks.$system.tests"
+  # The versions that are already downloaded and compiled.
+  cp "$flake/examples/Cargo.lock" .
+  contains "$(theirs run . -- test)" '[  PASSED  ] 1 test'
+  track .
+  jq -e '.totals.pass == 1' "$(output theirs ".#checks.$system.tests")/results.json"
+  theirs 'flake check'
+
+  sed -i 's/expect!(node/expect!(!node/' src/engine_tests.rs
+  fails_with '[  FAILED  ]' theirs 'flake check' --print-build-logs
+}
+
+check_template_cpp_has_a_current_lock() {
+  start_from cpp
+  rm gdextest.lock
+  "$bare" godot pin --offline
+  git diff --exit-code
+}

@@ -39,6 +39,8 @@ stdenv.mkDerivation (crates // {
   dontConfigure = true;
   dontInstall = true;
   dontFixup = true;
+  # The engine reports to the CLI over loopback.
+  __darwinAllowLocalNetworking = true;
 
   buildPhase = ''
     runHook preBuild

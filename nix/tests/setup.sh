@@ -137,7 +137,7 @@ CONF
 copy_repository() {
   mkdir "$1"
   git -C "$repository" ls-files -z --cached --others --exclude-standard |
-    tar -C "$repository" --null --ignore-failed-read -T - -c | tar -C "$1" -x
+    tar -C "$repository" --null --ignore-failed-read -T - -c | tar -C "$1" -xm
   pin_engine "$1"
   track "$1"
 }
@@ -186,5 +186,7 @@ output() {
 
 # Every change to the sources would otherwise leave a CLI and an engine behind.
 collect_garbage() {
+  # The SDK is compiled anew for each temporary folder that it is in.
+  rm -rf "$state"/compiled/tests/debug/{incremental,deps/*gdextest*,.fingerprint/gdextest*}
   isolated_nix store gc --quiet --option keep-outputs true >"$scratch/log" 2>&1 || cat "$scratch/log" >&2
 }

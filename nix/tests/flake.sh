@@ -100,8 +100,16 @@ check_lib_overlay_gives_the_same_packages() {
   same "$(theirs eval --raw ./consumer#gdextest-runtime.drvPath)" "$runtime"
 }
 
+check_lib_override_adds_a_tool() {
+  consumer
+  grep -- -patchelf/bin "$(output theirs ./consumer#with-tool)/bin/gdextest"
+}
+
 check_lib_shards_merge_into_the_bare_results() {
   consumer
+  copy_repository consumer/nested
+  rm -rf consumer/nested/.git
+  track consumer
   local first second whole
   first=$(output theirs ./consumer#shard-0)/results.json
   second=$(output theirs ./consumer#shard-1)/results.json

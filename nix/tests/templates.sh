@@ -10,22 +10,27 @@ start_from() {
   track .
 }
 
-check_template_rust_passes_and_can_fail() {
-  start_from rust
-  theirs run . -- init
-  rm -f Cargo.lock
+# Usage: passes_and_can_fail FILE SED_SCRIPT, where the script breaks the project's one test.
+passes_and_can_fail() {
   pin_engine .
   track .
-  fails_with 'no Cargo.lock' theirs build --no-link ".#checks.$system.tests"
-  # The versions that are already downloaded and compiled.
-  cp "$flake/examples/Cargo.lock" .
   contains "$(theirs run . -- test)" '[  PASSED  ] 1 test'
   track .
   jq -e '.totals.pass == 1' "$(output theirs ".#checks.$system.tests")/results.json"
   theirs 'flake check'
-
-  sed -i 's/expect!(node/expect!(!node/' src/engine_tests.rs
+  sed -i "$2" "$1"
   fails_with '[  FAILED  ]' theirs 'flake check' --print-build-logs
+}
+
+check_template_rust_passes_and_can_fail() {
+  start_from rust
+  theirs run . -- init
+  rm -f Cargo.lock
+  track .
+  fails_with 'no Cargo.lock' theirs build --no-link ".#checks.$system.tests"
+  # The versions that are already downloaded and compiled.
+  cp "$flake/examples/Cargo.lock" .
+  passes_and_can_fail src/engine_tests.rs 's/expect!(node/expect!(!node/'
 }
 
 check_template_cpp_has_a_current_lock() {

@@ -39,3 +39,4 @@ check_template_cpp_has_a_current_lock() {
   "$bare" godot pin --offline
   git diff --exit-code
 }
+check_template_cpp_passes_and_can_fail() { start_from cpp; passes_and_can_fail tests/smoke.cpp 's/(true)/(false)/'; }

@@ -31,6 +31,7 @@ pub struct Engine {
 }
 
 /// An engine that has been chosen, and perhaps not yet downloaded.
+#[expect(clippy::large_enum_variant, reason = "a run has one")]
 pub enum Choice {
     Pinned(Lock),
     Unpinned(PathBuf),
@@ -170,9 +171,12 @@ pub fn pin(
     write_lock(project, &lock, ui)
 }
 
-/// Removes every cached engine and template other than those of `keep`.
+/// Removes every cached engine and template other than those of `keep`, and stale patched copies.
 pub fn prune(keep: Option<&Lock>) -> Result<godot_fetch::Pruned> {
-    Ok(Fetcher::from_env(true)?.prune(keep.as_slice())?)
+    let fetcher = Fetcher::from_env(true)?;
+    let mut pruned = fetcher.prune(keep.as_slice())?;
+    pruned.leftovers += patch::prune(&fetcher)?;
+    Ok(pruned)
 }
 
 impl Choice {

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::WebError;
 use super::config::game_folder;
 use super::results::plain;
-use crate::cargo::Library;
+use crate::build::Library;
 use crate::engine::requirement::{self, Requirement};
 use crate::engine::{self, Choice, Engine, EngineOptions};
 use crate::files::{read_note, write_note};

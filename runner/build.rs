@@ -9,4 +9,5 @@ fn main() {
     ] {
         println!("cargo::rerun-if-changed=../{folder}");
     }
+    println!("cargo::rerun-if-changed=../web/addon");
 }

@@ -89,7 +89,7 @@ impl Built {
 }
 
 /// What a run needs to know of the test library, with or without a compiler at hand.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Library {
     pub name: String,
     /// Of the `godot` crate or godot-cpp, where that is known.

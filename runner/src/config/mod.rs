@@ -2,7 +2,7 @@
 
 pub mod edit;
 pub mod lax;
-mod table;
+pub(crate) mod table;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -31,6 +31,7 @@ pub struct Config {
     pub test: TestConfig,
     pub host: HostConfig,
     pub fixture: FixtureConfig,
+    pub web: crate::web::WebConfig,
 }
 
 #[derive(Clone, Debug, Default, Hash)]
@@ -155,6 +156,7 @@ impl Config {
             test: read_test(table)?,
             host: read_host(table)?,
             fixture: read_fixture(table)?,
+            web: crate::web::WebConfig::read(table)?,
         };
         check_keys_without_effect(table)?;
         // A misspelt key explains an incomplete pin better than the pin's own error does.
@@ -166,7 +168,7 @@ impl Config {
     }
 }
 
-fn file(value: &Value) -> Result<PathBuf, String> {
+pub(crate) fn file(value: &Value) -> Result<PathBuf, String> {
     string(value).map(PathBuf::from)
 }
 

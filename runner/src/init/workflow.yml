@@ -22,6 +22,10 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
+        with:
+          submodules: recursive
+      - if: hashFiles(format('{0}/SConstruct', env.PROJECT)) != ''
+        run: pipx install scons
       # The tag keeps this folder out of the fixture.
       - run: |
           mkdir .gdextest-ci
@@ -56,6 +60,8 @@ jobs:
         shard: [0, 1, 2, 3]
     steps:
       - uses: actions/checkout@v5
+        with:
+          submodules: recursive
       - uses: actions/download-artifact@v5
         with:
           name: gdextest-build

@@ -37,7 +37,8 @@ pub struct Session {
     pub connected: bool,
     /// There once the engine has shut its extensions down.
     pub remains: Option<Remains>,
-    exit_called: bool,
+    /// Known better than its exit status says.
+    ended_by: Option<Ending>,
     process: Process,
     connection: Connection,
     inbox: Receiver<Input>,
@@ -109,7 +110,7 @@ impl Session {
             host,
             connected: false,
             remains: None,
-            exit_called: false,
+            ended_by: None,
             process,
             connection,
             inbox,
@@ -157,24 +158,21 @@ impl Session {
             }
             if let Some(ending) = self.is_over() {
                 self.kill(&mut stretch);
-                break End::Dead(if self.exit_called {
-                    Ending::ExitCalled
-                } else {
-                    ending
-                });
+                break End::Dead(self.ended_by.unwrap_or(ending));
             }
             if !self.receive() {
                 on_tick(began.elapsed());
             }
+            if interrupt::requested() && self.ended.is_none() {
+                // What it finished before this is still read.
+                self.process.kill();
+                self.ended_by = Some(Ending::Interrupted);
+            }
             let overdue = self.has_deadlines && self.ended.is_none() && began.elapsed() > limit;
             // After a pause of our own, as under Ctrl-Z, the answer may already be waiting.
-            if interrupt::requested() || (overdue && !self.catch_up()) {
+            if overdue && !self.catch_up() {
                 self.kill(&mut stretch);
-                break End::Dead(if overdue {
-                    Ending::Hung(limit)
-                } else {
-                    Ending::Interrupted
-                });
+                break End::Dead(Ending::Hung(limit));
             }
         };
         stretch.elapsed = began.elapsed();
@@ -193,7 +191,7 @@ impl Session {
                 }
                 stretch.panics.push_back(panic);
             }
-            Message::ExitCalled => self.exit_called = true,
+            Message::ExitCalled => self.ended_by = Some(Ending::ExitCalled),
             Message::Unloaded(remains) => self.remains = Some(remains),
             Message::Listed {
                 engine_version,

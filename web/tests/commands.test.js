@@ -237,7 +237,7 @@ test("the pinned engine exports with its own templates, and with an extension fr
   );
 
   rmSync(join(project, "game"), { recursive: true });
-  write(project, { "game/project.godot": "config_version=5\n" });
+  write(project, { "game/project.godot": "config_version=5\n", "game/a.gd": "extends Node\n" });
   const bare = await succeed(GDEXTEST, ["web", "export", ...ENGINE], { cwd: project });
   assert.match(bare.stderr, /the preset `gdextest default` for debug/);
 });

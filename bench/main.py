@@ -61,7 +61,9 @@ def suites(bench: Bench) -> None:
 def peak_megabytes(folder: Path, *arguments: str) -> float:
     """Of the CLI alone, without the engine. It needs Linux."""
     peak = 0
-    with subprocess.Popen([GDEXTEST, *arguments], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as cli:
+    with subprocess.Popen(
+        [GDEXTEST, *arguments], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as cli:
         while cli.poll() is None:
             lines = Path(f"/proc/{cli.pid}/status").read_text().splitlines()
             peak = max([peak, *(int(line.split()[1]) for line in lines if line.startswith("VmHWM"))])
@@ -75,7 +77,9 @@ def scale(bench: Bench) -> None:
         os.environ["PUPPET_COUNT"] = str(count)
         seconds = bench.tool(folder, *arguments, runs=bench.runs if count < 100_000 else 5)
         memory = peak_megabytes(folder, *arguments, "--json", "all.json")
-        bench.row(f"{count:,} empty tests", seconds, f"{(seconds - bench.floor) / count * 1e6:.0f} µs a test; {memory:.0f} MB")
+        bench.row(
+            f"{count:,} empty tests", seconds, f"{(seconds - bench.floor) / count * 1e6:.0f} µs a test; {memory:.0f} MB"
+        )
     bench.row("`list`, 100,000 tests", bench.tool(folder, "list", runs=5))
     os.environ.update(PUPPET_COUNT="10", PUPPET_CRASH_EVERY="1")
     bench.row("Each crash, of 10", bench.tool(folder, *arguments, runs=5, fails=True) / 10)
@@ -83,7 +87,8 @@ def scale(bench: Bench) -> None:
 
 
 def workers(bench: Bench) -> None:
-    test = "mod s{n} {{ #[gdextest::test] fn busy() {{ (0..200_000_000_u64).for_each(|n| _ = std::hint::black_box(n)); }} }}"
+    body = "(0..200_000_000_u64).for_each(|n| _ = std::hint::black_box(n));"
+    test = "mod s{n} {{ #[gdextest::test] fn busy() {{ " + body + " }} }}"
     folder = workloads.crate("busy", "#[allow(unused)] use TestContext as _;\n" + workloads.repeated(test, 8))
     one, two = (bench.tool(folder, "test", "-j", jobs, runs=2) for jobs in "12")
     bench.row("8 CPU-bound suites, `-j 2`", two, f"{one / two:.2f} times as fast as `-j 1`")
@@ -116,7 +121,9 @@ def editor(bench: Bench) -> None:
 def builds(bench: Bench) -> None:
     folder = workloads.rust_suite("node", 1)
     source, times = folder / "src/lib.rs", []
-    with subprocess.Popen([GDEXTEST, "test", "--watch"], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as cli:
+    with subprocess.Popen(
+        [GDEXTEST, "test", "--watch"], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as cli:
         start, build = 0.0, 0.0
         for line in cli.stderr or []:
             build = time.time() - start if "Finished" in line else build
@@ -128,7 +135,9 @@ def builds(bench: Bench) -> None:
                 source.write_text(source.read_text() + "\n")
                 start = time.time()
     build, total = (statistics.mean(column) for column in zip(*times[1:], strict=True))
-    bench.row("`--watch`, from the build's end to the verdict", total - build, f"The build ends {build:.2f} s after the save")
+    bench.row(
+        "`--watch`, from the build's end to the verdict", total - build, f"The build ends {build:.2f} s after the save"
+    )
 
     shutil.rmtree(WORK / "fresh", ignore_errors=True)
     folder = workloads.crate("fresh", None)
@@ -137,6 +146,15 @@ def builds(bench: Bench) -> None:
     start = time.time()
     run(folder, GDEXTEST, "test", "--no-run")
     bench.row("First build with the SDK", time.time() - start, "One run")
+
+
+def compiling(bench: Bench) -> None:
+    body = "TEST(s, t{n}) {{ int value = {n}; @EXPECT_EQ(value, {n}); @EXPECT_TRUE(value >= 0); }}"
+    write(WORK / "ours.cpp", workloads.CPP_HEADERS + workloads.repeated("GDEX_" + body.replace("@", "GDEX_"), 1000))
+    write(WORK / "theirs.cpp", "#include <gtest/gtest.h>\n" + workloads.repeated(body.replace("@", ""), 1000))
+    flags = ["-std=c++20", "-DGDEXTEST_ENABLED", f"-I{workloads.REPOSITORY}/sdk/cpp/include", "-c"]
+    ours, theirs = (bench.mean("c++", *flags, file, runs=2) for file in ("ours.cpp", "theirs.cpp"))
+    bench.row("Compiling 1,000 C++ tests", ours, f"GoogleTest takes {theirs:.1f} s")
 
 
 def install(bench: Bench) -> None:
@@ -153,7 +171,9 @@ def install(bench: Bench) -> None:
         write(folder / ".gdextest.toml", f'[gdextest.engine]\nurl = "{url}"\nsha512 = "{checksum}"\n')
         os.environ.update(GDEXTEST_CACHE_DIR=str(cache), NO_PROXY="127.0.0.1")
         empty = shlex.join(["rm", "-rf", str(cache)])
-        tools = f"mkdir install/cache && cd install/cache && curl -sO {url} && sha512sum godot.zip && unzip -q godot.zip"
+        tools = (
+            f"mkdir install/cache && cd install/cache && curl -sO {url} && sha512sum godot.zip && unzip -q godot.zip"
+        )
         theirs = bench.mean("sh", "-c", tools, runs=5, prepare=empty)
         ours = bench.mean(GDEXTEST, "--project-root", folder, "godot", "fetch", runs=5, prepare=empty)
         server.terminate()
@@ -172,14 +192,28 @@ def commands(bench: Bench) -> None:
         if not (folder / f"shard{shard}.json").exists():
             run(folder, GDEXTEST, "test", "--tag=generated", f"--shard={shard}/100", f"--json=shard{shard}.json")
     outputs: list[str | Path] = ["--json", WORK / "merged.json", "--junit", WORK / "merged.xml"]
-    bench.row("`report`, 20,000 tests in 100 shards", bench.tool(folder, "report", folder / "shard*.json", *outputs, runs=10))
+    bench.row(
+        "`report`, 20,000 tests in 100 shards", bench.tool(folder, "report", folder / "shard*.json", *outputs, runs=10)
+    )
 
 
 def main() -> None:
-    groups: list[Callable[[Bench], None]] = [suites, scale, workers, assets, editor, builds, install, commands]
+    groups: list[Callable[[Bench], None]] = [
+        suites,
+        scale,
+        workers,
+        assets,
+        editor,
+        builds,
+        compiling,
+        install,
+        commands,
+    ]
     names = [group.__name__ for group in groups]
     parser = argparse.ArgumentParser(prog="scripts/bench")
-    parser.add_argument("--gut", type=lambda path: Path(path).resolve(), help="an installed addons/gut, to time beside ours")
+    parser.add_argument(
+        "--gut", type=lambda path: Path(path).resolve(), help="an installed addons/gut, to time beside ours"
+    )
     parser.add_argument("--runs", type=int, default=30)
     parser.add_argument("groups", nargs="*", help=f"any of {', '.join(names)}; all by default")
     options = parser.parse_args()

@@ -42,9 +42,16 @@ impl Watcher {
             .iter()
             .flat_map(std::path::absolute)
             .map(|path| resolve(&path));
-        self.skipped
-            .0
-            .extend(outputs.chain([project.fixture_dir()]));
+        self.skipped.0.extend(
+            outputs.chain([project.fixture_dir()]).chain(
+                project
+                    .config
+                    .cpp
+                    .library
+                    .as_ref()
+                    .map(|library| project.path(library)),
+            ),
+        );
         let mut roots = vec![project.root.clone()];
         roots.extend(project.godot_project());
         if let Ok(found) = Crate::inspect(project, CargoFlags::default()) {
@@ -100,17 +107,21 @@ impl Watcher {
         event.paths.into_iter().find(|path| self.matters(path))
     }
 
-    /// Not our own files, and not an editor's scratch files.
+    /// Not what a run or its build writes, and not an editor's scratch files.
     fn matters(&self, path: &Path) -> bool {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_scratch = (name.starts_with(['.', '#']) && name != crate::config::FILE_NAME)
-            || name.ends_with('~')
-            || name.ends_with(".log");
+            || ["~", ".log", ".o", ".os", ".obj", ".a", ".pyc"]
+                .iter()
+                .any(|end| name.ends_with(end));
         let is_ours = self
             .skipped
             .0
             .iter()
             .any(|skipped| path.starts_with(skipped) || skipped.starts_with(path));
-        !is_scratch && !is_ours && name != "Cargo.lock" && !name.starts_with("target")
+        // Cargo makes its folder under a passing name, such as `targetAbC123`.
+        let is_cargos = name == "Cargo.lock"
+            || (name.starts_with("target") && !name.contains('.') && !path.exists());
+        !is_scratch && !is_ours && !is_cargos && !path.join("CMakeCache.txt").exists()
     }
 }

@@ -51,9 +51,7 @@ def read_variables(root: str) -> dict[str, str]:
 
 def source_paths(root: str, sources: Any) -> list[str]:
     nodes = [source for source in Flatten([sources or []]) if source]
-    return [
-        os.path.join(root, node.lstrip("#")) if isinstance(node, str) else node.srcnode().abspath for node in nodes
-    ]
+    return [os.path.join(root, node.lstrip("#")) if isinstance(node, str) else node.srcnode().abspath for node in nodes]
 
 
 def configure(env: Any, root: str, sdk: str) -> None:

@@ -13,6 +13,7 @@ mod init;
 mod merge;
 mod phases;
 mod projects;
+mod ran;
 mod reproducible;
 mod sandbox;
 mod selection;

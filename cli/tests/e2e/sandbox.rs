@@ -1,4 +1,4 @@
-//! A project in a temporary folder, and what the binary says in it.
+//! A project in a temporary folder, and the commands that run in it.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+pub use crate::ran::{Ran, snapshot};
 
 pub static REPOSITORY: LazyLock<PathBuf> = LazyLock::new(|| {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -51,13 +53,6 @@ pub struct Sandbox {
     pub env: BTreeMap<String, String>,
     prebuilt: bool,
     _folder: TempDir,
-}
-
-pub struct Ran {
-    pub code: i32,
-    pub stdout: String,
-    pub stderr: String,
-    pub json: Value,
 }
 
 impl Sandbox {
@@ -355,88 +350,4 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
         );
         std::thread::sleep(Duration::from_millis(10));
     }
-}
-
-impl Ran {
-    #[track_caller]
-    pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "\n{}\n{}", self.stdout, self.stderr);
-        self
-    }
-
-    #[track_caller]
-    pub fn says(self, text: &str) -> Self {
-        assert!(
-            self.stdout.contains(text) || self.stderr.contains(text),
-            "lacks {text:?}:\n{}\n{}",
-            self.stdout,
-            self.stderr
-        );
-        self
-    }
-
-    #[track_caller]
-    pub fn never_says(self, text: &str) -> Self {
-        assert!(
-            !self.stdout.contains(text) && !self.stderr.contains(text),
-            "has {text:?}:\n{}\n{}",
-            self.stdout,
-            self.stderr
-        );
-        self
-    }
-
-    pub fn results(&self) -> impl Iterator<Item = (String, &Value)> {
-        let results = self.json["results"]
-            .as_array()
-            .unwrap_or_else(|| panic!("no results:\n{}", self.stderr))
-            .iter();
-        results.map(|result| {
-            (
-                format!(
-                    "{}.{}",
-                    result["suite"].as_str().unwrap(),
-                    result["name"].as_str().unwrap()
-                ),
-                result,
-            )
-        })
-    }
-
-    /// Each result as `id status`.
-    pub fn outcomes(&self) -> Vec<String> {
-        self.results()
-            .map(|(id, result)| format!("{id} {}", result["status"].as_str().unwrap()))
-            .collect()
-    }
-
-    pub fn result(&self, id: &str) -> &Value {
-        self.results()
-            .find(|(found, _)| found == id)
-            .unwrap_or_else(|| panic!("no {id}:\n{}", self.stdout))
-            .1
-    }
-
-    pub fn output(&self, id: &str) -> &str {
-        self.result(id)["output"]
-            .as_str()
-            .unwrap_or_default()
-            .trim_end()
-    }
-}
-
-/// Compares with a stored snapshot, apart from what depends on the machine.
-#[track_caller]
-pub fn snapshot(name: &str, text: &str) {
-    let filters = vec![
-        (r"\d+ ms( total)?\)", "N ms$1)"),
-        (r"Godot \d\S*, ", "Godot VERSION, "),
-        (r"\b[0-9a-f]{64}\b", "HASH"),
-        (r#"time="[\d.]+""#, r#"time="T""#),
-        (r"\.(rs|cpp):\d+", ".$1:LINE"),
-        (r#"line="\d+""#, r#"line="LINE""#),
-    ];
-    insta::with_settings!({ filters => filters, prepend_module_to_snapshot => false, omit_expression => true }, {
-        insta::assert_snapshot!(name, text);
-    });
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use toml_edit::{Document, TableLike, Value};
 
@@ -149,6 +149,10 @@ pub fn string(value: &Value) -> Result<String, String> {
         .filter(|text| !text.is_empty())
         .map(str::to_owned)
         .ok_or_else(|| "a string that is not empty".to_owned())
+}
+
+pub fn file(value: &Value) -> Result<PathBuf, String> {
+    string(value).map(PathBuf::from)
 }
 
 pub fn strings(value: &Value) -> Result<Vec<String>, String> {

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use super::WebError;
-use crate::config::file;
-use crate::config::table::{Table, boolean, positive, string};
+use crate::config::table::{Table, boolean, file, positive, string};
 use crate::{Project, Result};
 
 pub const PROJECT_FILE: &str = "project.godot";

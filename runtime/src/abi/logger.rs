@@ -92,7 +92,9 @@ unsafe extern "C" fn find_virtual(
 ) -> sys::GDExtensionClassCallVirtual {
     // SAFETY: the engine passes a StringName, and gdext's is the engine's, with no wrapping.
     let name = unsafe { &*name.cast::<StringName>() };
-    (*name == StringName::from("_log_error")).then_some(log_error)
+    // Against a `&str`, the comparison would use gdext's lazy tables, which are for one thread.
+    let wanted = StringName::from("_log_error");
+    (*name == wanted).then_some(log_error)
 }
 
 /// `_log_error(function, file, line, code, rationale, editor_notify, error_type, script_backtraces)`

@@ -43,7 +43,7 @@ void TestContext::fail(const char *file, int line, std::string message) {
     failures_.push_back({ file ? file : "", line, std::move(message) });
 }
 
-void TestContext::abort_test(const char *file, int line, std::string message) {
+void TestContext::abort_test(const char *file, int line, const std::string &message) {
     if (state.context) {
         state.context->fail(file, line, "ABORT: " + message);
     } else {

@@ -101,6 +101,22 @@ macro_rules! __note {
 
 #[doc(hidden)]
 #[macro_export]
+macro_rules! __equal {
+    ($left:expr, $right:expr, $values:expr, $($note:tt)*) => {
+        match $values {
+            (left, right) if *left == *right => {}
+            (left, right) => $crate::__private::fail_unequal(
+                ::core::concat!(::core::stringify!($left), " == ", ::core::stringify!($right)),
+                &left,
+                &right,
+                $crate::__note!($($note)*),
+            ),
+        }
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
 macro_rules! __compare {
     ($left:expr, $operator:tt, $right:expr, $($note:tt)*) => {
         match (&$left, &$right) {
@@ -143,17 +159,7 @@ macro_rules! expect {
 /// Records a failure unless `left == right`. Long values are shown as a diff.
 #[macro_export]
 macro_rules! expect_eq {
-    ($left:expr, $right:expr $(, $($note:tt)*)?) => {
-        match (&$left, &$right) {
-            (left, right) if *left == *right => {}
-            (left, right) => $crate::__private::fail_unequal(
-                ::core::concat!(::core::stringify!($left), " == ", ::core::stringify!($right)),
-                &left,
-                &right,
-                $crate::__note!($($($note)*)?),
-            ),
-        }
-    };
+    ($left:expr, $right:expr $(, $($note:tt)*)?) => { $crate::__equal!($left, $right, (&$left, &$right), $($($note)*)?) };
 }
 
 /// Records a failure unless `left != right`.
@@ -203,17 +209,7 @@ macro_rules! expect_near {
 /// Compares any two of `&str`, `String`, `GString`, `StringName` and `NodePath` as text.
 #[macro_export]
 macro_rules! expect_str_eq {
-    ($left:expr, $right:expr $(, $($note:tt)*)?) => {
-        match ($left.to_string(), $right.to_string()) {
-            (left, right) if left == right => {}
-            (left, right) => $crate::__private::fail_unequal(
-                ::core::concat!(::core::stringify!($left), " == ", ::core::stringify!($right)),
-                &left,
-                &right,
-                $crate::__note!($($($note)*)?),
-            ),
-        }
-    };
+    ($left:expr, $right:expr $(, $($note:tt)*)?) => { $crate::__equal!($left, $right, (&$left.to_string(), &$right.to_string()), $($($note)*)?) };
 }
 
 /// Records a failure if two strings, of any kinds, have the same text.

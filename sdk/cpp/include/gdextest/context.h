@@ -53,7 +53,7 @@ public:
     const std::vector<Failure> &failures() const { return failures_; }
 
     // These two end the running test.
-    [[noreturn]] static void abort_test(const char *file, int line, std::string message);
+    [[noreturn]] static void abort_test(const char *file, int line, const std::string &message);
     [[noreturn]] static void skip(const char *file, int line, std::string reason);
     bool skipped() const { return skipped_; }
     const std::string &skip_reason() const { return skip_reason_; }

@@ -1,6 +1,7 @@
 //! The engine's state before the first test, which every later test gets back.
 
 use std::cell::Cell;
+use std::collections::HashMap;
 
 use godot::classes::{
     Engine, PhysicsServer2D, PhysicsServer3D, ProjectSettings, TranslationServer, World2D, World3D,
@@ -42,7 +43,7 @@ pub struct Baseline {
     properties: Vec<(Gd<Object>, StringName, Variant)>,
     locale: GString,
     /// `None` in the editor, which would save each change.
-    settings: Option<VarDictionary>,
+    settings: Option<HashMap<GString, Variant>>,
     world: Option<Gd<World3D>>,
 }
 
@@ -64,16 +65,15 @@ pub fn size_window() {
     }
 }
 
-fn project_settings() -> VarDictionary {
-    let settings = ProjectSettings::singleton();
-    let mut values = VarDictionary::new();
-    for property in settings.get_property_list().iter_shared() {
-        let name = property.get_or_nil("name").stringify();
-        if settings.has_setting(&name) {
-            values.set(&name.to_variant(), &settings.get_setting(&name));
-        }
-    }
-    values
+fn project_settings() -> HashMap<GString, Variant> {
+    let (settings, key) = (ProjectSettings::singleton(), "name".to_variant());
+    let properties = settings.get_property_list();
+    let names = properties
+        .iter_shared()
+        .filter_map(|property| property.get(&key)?.try_to::<GString>().ok());
+    names
+        .map(|name| (name.clone(), settings.get_setting(&name)))
+        .collect()
 }
 
 impl Baseline {
@@ -117,11 +117,13 @@ impl Baseline {
         }
         if let Some(before) = self.settings.as_ref().filter(|_| SETTINGS_CHANGED.take()) {
             let now = project_settings();
-            for (name, _) in before.iter_shared().chain(now.iter_shared()) {
-                let value = before.get_or_nil(&name);
-                if now.get_or_nil(&name) != value {
-                    ProjectSettings::singleton().set_setting(&name.stringify(), &value);
-                }
+            for name in before
+                .keys()
+                .chain(now.keys())
+                .filter(|name| before.get(name) != now.get(name))
+            {
+                ProjectSettings::singleton()
+                    .set_setting(name, &before.get(name).cloned().unwrap_or_default());
             }
         }
     }

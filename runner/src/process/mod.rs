@@ -1,5 +1,6 @@
 //! Child processes that cannot outlive us, with their output read as it comes.
 
+pub mod batched;
 pub mod environment;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]

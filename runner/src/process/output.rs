@@ -94,7 +94,7 @@ pub fn read(
     mut tee: Tee,
     mut on_piece: impl FnMut(Segment),
 ) -> Segment {
-    let mut pipe = BufReader::with_capacity(64 * 1024, pipe);
+    let mut pipe = BufReader::with_capacity(64 * 1024, super::batched::Batched::new(pipe));
     let (mut kept, mut scanner) = (Kept::default(), Scanner::default());
     let (mut line, mut copied) = (Vec::new(), Vec::new());
     // A mark comes with a line end before it, which is not part of the output.

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use gdextest_protocol::wire::{self, Message};
 
+use crate::process::batched::Batched;
 use crate::process::random_token;
 
 /// Anything on this machine can connect. A stranger gets this long, and this much, before it is dropped.
@@ -79,10 +80,11 @@ fn accept(
     listener: &TcpListener,
     token: &str,
     waiting: &AtomicBool,
-) -> Option<(BufReader<TcpStream>, TcpStream)> {
+) -> Option<(BufReader<Batched<TcpStream>>, TcpStream)> {
     loop {
         let (stream, _) = listener.accept().ok()?;
-        let mut reader = BufReader::with_capacity(64 * 1024, stream.try_clone().ok()?);
+        let mut reader =
+            BufReader::with_capacity(64 * 1024, Batched::new(stream.try_clone().ok()?));
         let _ = stream.set_read_timeout(Some(HELLO_LIMIT));
         let hello = wire::read(&mut reader.by_ref().take(HELLO_BYTES));
         if matches!(hello, Ok(Some(Message::Hello { token: given })) if given == token) {

@@ -1,6 +1,7 @@
 //! One function for each command.
 
 mod godot;
+mod man;
 mod options;
 mod test;
 
@@ -48,6 +49,7 @@ pub fn run(cli: Cli) -> Result<Exit> {
         Command::Godot(command) => godot::run(&Project::open(root)?, command),
         Command::Web(args) => crate::web::run(root, args),
         Command::Clean => clean(root),
+        Command::Man { folder } => man::write(&folder),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "gdextest", &mut script);

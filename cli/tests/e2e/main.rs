@@ -1,5 +1,6 @@
 //! The real binary against the real engine. `scripts/find-godot` says which engine that is.
 #![cfg(unix)]
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
 
 mod builds;
 mod commands;

@@ -6,6 +6,8 @@ use std::process::Command;
 use gdextest_protocol::select::wildcard_match;
 use tempfile::TempDir;
 
+use crate::files::{relative, write_atomically};
+
 /// What programs need in order to start at all, and what sanitizers, coverage and backtraces read.
 const PASSED: &str = "PATH TMPDIR TMP TEMP LD_LIBRARY_PATH DYLD_* NIX_LD NIX_LD_LIBRARY_PATH \
                       RUST_BACKTRACE RUST_LIB_BACKTRACE RUST_LOG LLVM_PROFILE_FILE *SAN_OPTIONS \
@@ -22,6 +24,22 @@ const FOLDERS: [(&str, &str); 8] = [
     ("LOCALAPPDATA", "cache"),
     ("XDG_STATE_HOME", "state"),
 ];
+
+/// The folder beside the scratch folder that outlasts a run.
+const EDITOR_DOCS: &str = "editor-docs";
+
+fn copy_editor_docs(from: &Path, to: &Path) -> std::io::Result<()> {
+    let files = walkdir::WalkDir::new(from).into_iter().flatten();
+    for file in files
+        .filter(|file| wildcard_match("editor_doc_cache*.res", &file.file_name().to_string_lossy()))
+    {
+        write_atomically(
+            &to.join(relative(file.path(), from)),
+            &fs_err::read(file.path())?,
+        )?;
+    }
+    Ok(())
+}
 
 #[derive(Clone, Debug)]
 pub struct Environment {
@@ -41,6 +59,17 @@ impl Environment {
             language: "en_US.UTF-8",
             time_zone: "UTC",
         }
+    }
+
+    /// Gives a new editor the class reference that an earlier one built, which saves it a second.
+    /// The editor itself checks that the file is for its version.
+    pub fn lend_editor_docs(&self, home: &Path) -> std::io::Result<()> {
+        copy_editor_docs(&self.scratch.with_file_name(EDITOR_DOCS), home)
+    }
+
+    /// Only after a clean end, when the file is whole.
+    pub fn keep_editor_docs(&self, home: &Path) -> std::io::Result<()> {
+        copy_editor_docs(home, &self.scratch.with_file_name(EDITOR_DOCS))
     }
 
     /// Gives the process a new home folder, which is removed when the result is dropped.

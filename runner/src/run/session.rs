@@ -50,7 +50,7 @@ pub struct Session {
     ended: Option<(Ending, Instant)>,
     has_deadlines: bool,
     captures_output: bool,
-    _home: TempDir,
+    pub home: TempDir,
 }
 
 /// What happened from one end to the next.
@@ -91,6 +91,9 @@ impl Session {
         };
         let mut command = launcher.command(host);
         let home = launcher.environment.apply(&mut command)?;
+        if host == Host::Editor {
+            launcher.environment.lend_editor_docs(home.path())?;
+        }
         command.env(
             LAUNCH_VARIABLE,
             serde_json::to_string(&launch).map_err(std::io::Error::from)?,
@@ -121,7 +124,7 @@ impl Session {
             ended: None,
             has_deadlines: launcher.settings.deadlines,
             captures_output,
-            _home: home,
+            home,
         })
     }
 

@@ -333,6 +333,13 @@ impl<'a> Worker<'a> {
             (End::Dead(Ending::Interrupted), _) => return,
             (End::Dead(ending), Some(remains)) if ending.code() == Some(0) => {
                 self.report_leaks(remains, &stretch.output.findings.leak_notices);
+                if self.host == Host::Editor {
+                    // Without it the next editor is only slower.
+                    let _ = crew
+                        .launcher
+                        .environment
+                        .keep_editor_docs(session.home.path());
+                }
             }
             (End::Dead(ending), _) => {
                 errors.push(Failure::nowhere(format!(

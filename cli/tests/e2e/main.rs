@@ -11,6 +11,7 @@ mod engines;
 mod examples;
 mod first_run;
 mod init;
+mod manual;
 mod merge;
 mod phases;
 mod projects;

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
+use gdextest_fixture::owned;
 use godot_fetch::{Checksum, Engine, Fetcher};
 use walkdir::WalkDir;
 
@@ -85,7 +86,7 @@ pub fn runnable(fetcher: &Fetcher, engine: Engine) -> Result<PathBuf> {
         copy_tree(&engine.folder, &work)
             .and_then(|()| patcher.patch(&staged))
             .and_then(|()| seal(&staged))
-            .inspect_err(|_| drop(remove_tree(&work)))?;
+            .inspect_err(|_| drop(owned::remove(&work)))?;
         fs_err::rename(&work, &copy)?;
     }
     Ok(executable)
@@ -98,7 +99,7 @@ pub fn prune(fetcher: &Fetcher) -> Result<usize> {
         return Ok(0);
     }
     let _lock = lock(&bucket)?;
-    remove_tree(&bucket.join(WORK))?;
+    owned::remove(&bucket.join(WORK))?;
     let mut keep = Vec::new();
     if let Some(patcher) = Patcher::from_env()? {
         let cached = fetcher.list()?;
@@ -144,18 +145,11 @@ fn lock(bucket: &Path) -> io::Result<File> {
 /// Removes a copy, if it is there, and leaves the work folder free.
 fn discard(bucket: &Path, copy: &Path) -> io::Result<()> {
     let work = bucket.join(WORK);
-    remove_tree(&work)?;
+    owned::remove(&work)?;
     if copy.exists() {
         fs_err::rename(copy, &work)?;
     }
-    remove_tree(&work)
-}
-
-fn remove_tree(folder: &Path) -> io::Result<()> {
-    match fs_err::remove_dir_all(folder) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        outcome => outcome,
-    }
+    owned::remove(&work)
 }
 
 /// All of it, since an engine may look for files beside itself. Never by hard links, through which

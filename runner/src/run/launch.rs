@@ -98,12 +98,15 @@ impl Launcher {
         let Some(debugger) = self.debugger else {
             return Command::new(&self.executable);
         };
-        let (name, separator) = match debugger {
-            Debugger::Gdb => ("gdb", "--args"),
-            Debugger::Lldb => ("lldb", "--"),
+        let (name, options): (_, &[_]) = match debugger {
+            Debugger::Gdb => ("gdb", &["--args"]),
+            Debugger::Lldb => (
+                "lldb",
+                &["-O", "settings set target.process.stop-on-exec false", "--"],
+            ),
         };
         let mut command = Command::new(name);
-        command.arg(separator);
+        command.args(options);
         if is_script(&self.executable) {
             // A debugger cannot load a wrapper script, but it follows a shell through `exec`.
             command.args(["/bin/sh", "-c", "exec \"$0\" \"$@\""]);

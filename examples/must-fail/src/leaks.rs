@@ -78,3 +78,22 @@ fn a_tracked_reference(ctx: &TestContext) {
     ctx.track_ref(&counted);
     KEPT.with_borrow_mut(|kept| kept.push(counted.clone()));
 }
+
+#[gdextest::test]
+fn passes_and_leaves_a_cache(ctx: &TestContext) {
+    let mut root = ctx.tree().get_root().unwrap();
+    root.set_meta("cache", &RefCounted::new_gd().to_variant());
+}
+
+#[gdextest::test]
+fn one_that_the_object_count_does_not_show(ctx: &TestContext) {
+    ctx.tree().get_root().unwrap().remove_meta("cache");
+    let _ = Node3D::new_alloc();
+}
+
+#[gdextest::test]
+fn the_last_of_many() {
+    let mut objects: Vec<_> = (0..10_000).map(|_| Object::new_alloc()).collect();
+    objects.pop();
+    objects.into_iter().for_each(Gd::free);
+}

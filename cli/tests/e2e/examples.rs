@@ -100,3 +100,22 @@ fn the_game_passes_in_both_hosts_and_leaves_its_tree_alone() {
         .never_says("importing");
     assert_eq!(files_of(&project.root), before);
 }
+
+#[test]
+fn a_whole_run_can_ask_for_real_time() {
+    let project = Sandbox::empty().with_build_of("tour");
+    let sixty_three_frames_take_a_second = |arguments: &str| {
+        let ran = project
+            .test(&format!("frames_are_exact {arguments}"))
+            .exits(0);
+        assert!(
+            ran.result("tests::time.frames_are_exact")["duration_ms"]
+                .as_u64()
+                .unwrap()
+                >= 1000
+        );
+    };
+    sixty_three_frames_take_a_second("--real-time");
+    project.configure("test.real_time = true");
+    sixty_three_frames_take_a_second("");
+}

@@ -183,6 +183,19 @@ fn it_finds_godot_beside_rust_and_pins_the_oldest_series_that_will_do() {
 }
 
 #[test]
+fn it_finds_the_godot_project_from_inside_the_crate() {
+    let project = Sandbox::empty();
+    project.add_crate("rust", "from_inside");
+    project.write("godot/project.godot", "");
+    project.run("--project-root rust init").exits(0);
+    assert!(
+        project
+            .read("rust/.gdextest.toml")
+            .contains("project = \"../godot\"")
+    );
+}
+
+#[test]
 fn what_cannot_work_is_refused_before_compiling() {
     let project = new_crate("refused");
     project.run("test").exits(2).says("run `gdextest init`");

@@ -208,6 +208,16 @@ fn an_autoload_cannot_hide_errors_and_its_music_is_no_leak() {
         .test("first.one")
         .exits(1)
         .says("an error on cue");
+    project
+        .set("PUPPET_ONE", "leak-rid")
+        .test("first.one")
+        .exits(1)
+        .says("RID");
+    project
+        .set("PUPPET_ONE", "leak")
+        .test("first.one")
+        .exits(1)
+        .says("never freed: 1 Node");
 }
 
 #[test]

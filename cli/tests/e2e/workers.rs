@@ -132,3 +132,22 @@ fn editors_run_side_by_side_too() {
     project.configure("host.mode = \"editor\"\nfixture.scan_timeout_ms = 1");
     project.test("").exits(2).says("scan_timeout_ms");
 }
+
+#[test]
+fn more_workers_are_suggested_only_when_they_would_pay() {
+    let mut project = Sandbox::puppet("");
+    // One slow suite cannot be shared out.
+    project
+        .set("PUPPET_ONE", "pause")
+        .test("--tag basic")
+        .exits(0)
+        .never_says("-j auto");
+    let ran = project
+        .set("PUPPET_THREE", "pause")
+        .test("--tag basic")
+        .exits(0);
+    assert_eq!(
+        ran.stderr.contains("-j auto"),
+        std::thread::available_parallelism().unwrap().get() > 1
+    );
+}

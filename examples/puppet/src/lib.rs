@@ -64,6 +64,7 @@ pub fn act(moment: &str) {
         "swallowed" => drop(std::thread::spawn(|| panic!("a panic on cue")).join()),
         "leak" => _ = Node::new_alloc(),
         "leak-rid" => _ = godot::classes::PhysicsServer2D::singleton().body_create(),
+        "pause" => std::thread::sleep(std::time::Duration::from_secs(2)),
         "crash" => std::process::abort(),
         "exit" => std::process::exit(0),
         "hang" => {

@@ -39,23 +39,27 @@ pub fn attribute(attempts: &[Left], remains: &Remains, notices: &[String]) -> Le
         .iter()
         .map(|left| (left.slot, leaked(left)))
         .collect();
-    if alive.is_empty() && !(objects_leaked && remains.sound_playing) {
-        leaks.unexplained = notices
-            .iter()
-            .map(|notice| format!("leak: {notice}"))
-            .collect();
-    }
 
     // The mixer lets go of a sound only after some real time, which a fast run does not give it.
-    if leaked
-        .iter()
-        .flat_map(|(_, objects)| objects)
-        .any(|object| object.class.starts_with("AudioStreamPlayback"))
-        || remains.sound_playing
-    {
+    let is_playback = |object: &Survivor| object.class.starts_with("AudioStreamPlayback");
+    let sound_playing = remains.sound_playing
+        || leaked
+            .iter()
+            .flat_map(|(_, objects)| objects)
+            .any(is_playback);
+    if sound_playing {
         leaked
             .iter_mut()
             .for_each(|(_, objects)| objects.retain(|object| !is_sound(&object.class)));
+    }
+    if leaked.iter().all(|(_, objects)| objects.is_empty()) {
+        // A sound accounts for objects and resources, but it holds no RID.
+        let unexplained = notices
+            .iter()
+            .filter(|notice| !sound_playing || notice.contains(" RID"));
+        leaks.unexplained = unexplained
+            .map(|notice| format!("leak: {notice}"))
+            .collect();
     }
     // A leaked object keeps alive the scripts, fonts and textures that it uses, whoever loaded them.
     let has_holder = leaked

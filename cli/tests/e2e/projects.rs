@@ -145,8 +145,8 @@ fn an_import_that_hangs_or_fails_is_named() {
 #[test]
 fn writes_reach_neither_the_users_tree_nor_the_next_run() {
     let mut project = godot_project("");
-    project.write("shared/data.txt", "original");
-    symlink("../shared", project.root.join("godot/linked")).unwrap();
+    project.write("linked-to/data.txt", "original");
+    symlink("../linked-to", project.root.join("godot/linked")).unwrap();
     let git = |project: &Sandbox, line: &str| {
         let mut git = project.program("git");
         git.args(line.split(' '));
@@ -169,7 +169,7 @@ fn writes_reach_neither_the_users_tree_nor_the_next_run() {
     git(&project, "init -q");
     assert_eq!(
         git(&project, "status --porcelain"),
-        "?? .gdextest.toml\n?? godot/\n?? shared/\n"
+        "?? .gdextest.toml\n?? godot/\n?? linked-to/\n"
     );
     symlink("..", project.root.join("godot/loop")).unwrap();
     project.test("").exits(2).says("leads back to");

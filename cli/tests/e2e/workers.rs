@@ -5,18 +5,16 @@ use std::process::Stdio;
 
 use crate::sandbox::Sandbox;
 
+fn engine_starts(project: &Sandbox) -> usize {
+    let log = project.take_log();
+    log.iter().filter(|(_, event)| event == "start").count()
+}
+
 #[test]
 fn a_plain_run_starts_the_engine_once() {
     let project = Sandbox::puppet("");
     project.test("--tag basic").exits(0);
-    assert_eq!(
-        project
-            .take_log()
-            .iter()
-            .filter(|(_, event)| event == "start")
-            .count(),
-        1
-    );
+    assert_eq!(engine_starts(&project), 1);
 }
 
 #[test]
@@ -121,14 +119,7 @@ fn editors_run_side_by_side_too() {
             .output("show.host"),
         "editor"
     );
-    assert_eq!(
-        project
-            .take_log()
-            .iter()
-            .filter(|(_, event)| event == "start")
-            .count(),
-        2
-    );
+    assert_eq!(engine_starts(&project), 2);
     project.configure("host.mode = \"editor\"\nfixture.scan_timeout_ms = 1");
     project.test("").exits(2).says("scan_timeout_ms");
 }

@@ -32,6 +32,7 @@ fn build_runtime(out: &Path) -> Result<PathBuf, Box<dyn Error>> {
         "runtime",
         "protocol/src",
         "protocol/abi",
+        "verdict/src",
         "Cargo.toml",
         "Cargo.lock",
     ] {

@@ -9,5 +9,4 @@ fn main() {
     ] {
         println!("cargo::rerun-if-changed=../{folder}");
     }
-    println!("cargo::rerun-if-changed=../web/addon");
 }

@@ -4,12 +4,11 @@ use std::env;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
-use gdextest_runner::report::{Console, ConsoleStyle};
-use gdextest_runner::{Error, Ui};
+use gdextest_report::{Console, ConsoleStyle};
+use gdextest_runner::Ui;
 use godot_fetch::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::Exit;
 use crate::args::Color;
 
 /// A closed pipe is the reader's choice, and no error.
@@ -19,14 +18,6 @@ pub fn print(line: impl Display) {
 
 pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "gdextest: {text}");
-}
-
-pub fn report_error(error: &Error) -> Exit {
-    note(format_args!("error: {}", error.with_causes()));
-    if let Some(hint) = error.hint() {
-        let _ = writeln!(io::stderr(), "hint: {hint}");
-    }
-    Exit::Error
 }
 
 #[derive(Default)]

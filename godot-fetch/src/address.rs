@@ -7,6 +7,8 @@ use url::Url;
 
 use crate::{Error, Result};
 
+const OFFICIAL_BASE: &str = "https://github.com/godotengine/godot-builds/releases/download";
+
 /// A query parameter whose name contains one of these is a credential. Others may select the file,
 /// so the lock has to keep them.
 const SECRET_WORDS: [&str; 9] = [
@@ -27,6 +29,11 @@ const SECRET_WORDS: [&str; 9] = [
 pub(crate) struct Address(Url);
 
 impl Address {
+    /// Where official releases are published.
+    pub(crate) fn official() -> Result<Self> {
+        Self::parse(OFFICIAL_BASE, "the official base URL")
+    }
+
     /// `what` names the setting in an error, since a URL that does not parse cannot be redacted.
     pub fn parse(text: &str, what: &'static str) -> Result<Self> {
         let invalid = |reason: String| Error::InvalidUrl { what, reason };

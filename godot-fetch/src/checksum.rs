@@ -7,8 +7,6 @@ use std::path::Path;
 use ring::digest;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
-
 /// How much is read or written at a time.
 pub(crate) const CHUNK: usize = 256 * 1024;
 
@@ -43,11 +41,11 @@ impl Algorithm {
 }
 
 impl Checksum {
-    pub fn sha256(hex: &str) -> Result<Self> {
+    pub fn sha256(hex: &str) -> Result<Self, BadChecksum> {
         Self::parse(Algorithm::Sha256, hex)
     }
 
-    pub fn sha512(hex: &str) -> Result<Self> {
+    pub fn sha512(hex: &str) -> Result<Self, BadChecksum> {
         Self::parse(Algorithm::Sha512, hex)
     }
 
@@ -61,14 +59,14 @@ impl Checksum {
         &self.hex
     }
 
-    fn parse(algorithm: Algorithm, text: &str) -> Result<Self> {
+    fn parse(algorithm: Algorithm, text: &str) -> Result<Self, BadChecksum> {
         let length = algorithm.digest().output_len();
         match hex::decode(text.trim()) {
             Ok(bytes) if bytes.len() == length => Ok(Self {
                 algorithm,
                 hex: hex::encode(bytes),
             }),
-            _ => Err(Error::InvalidChecksum {
+            _ => Err(BadChecksum {
                 algorithm: algorithm.name(),
                 digits: length * 2,
                 text: text.into(),
@@ -177,4 +175,12 @@ impl Write for Hasher {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{text}` is not a {algorithm} sum: expected {digits} hexadecimal digits")]
+pub struct BadChecksum {
+    pub(crate) algorithm: &'static str,
+    digits: usize,
+    text: String,
 }

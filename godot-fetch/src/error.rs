@@ -3,28 +3,18 @@
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
-use crate::{Checksum, Version, releases};
+use crate::{BadChecksum, BadVersion, Checksum, Version, releases};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    #[error("`{text}` is not a Godot version")]
-    InvalidVersion { text: String },
+    #[error(transparent)]
+    Version(#[from] BadVersion),
 
-    #[error(
-        "Godot {version} is too old: gdextest needs {} or later",
-        Version::OLDEST
-    )]
-    VersionTooOld { version: Version },
-
-    #[error("`{text}` is not a {algorithm} sum: expected {digits} hexadecimal digits")]
-    InvalidChecksum {
-        algorithm: &'static str,
-        digits: usize,
-        text: String,
-    },
+    #[error(transparent)]
+    Checksum(#[from] BadChecksum),
 
     #[error("{what} is not a usable URL: {reason}")]
     InvalidUrl { what: &'static str, reason: String },
@@ -125,11 +115,11 @@ impl Error {
     /// What the user can do about it.
     pub fn hint(&self) -> Option<String> {
         let hint = match self {
-            Self::InvalidVersion { .. } => "write it like `4.5`, `4.5.1` or `4.6-rc1`",
-            Self::VersionTooOld { .. } => {
+            Self::Version(BadVersion::Unreadable(_)) => "write it like `4.5`, `4.5.1` or `4.6-rc1`",
+            Self::Version(BadVersion::TooOld(_)) => {
                 return Some(format!("run `gdextest godot pin {}`", Version::OLDEST));
             }
-            Self::InvalidChecksum { algorithm, .. } => {
+            Self::Checksum(BadChecksum { algorithm, .. }) => {
                 return Some(format!("`{algorithm}sum <archive>` prints it"));
             }
             Self::InvalidUrl { .. } => {

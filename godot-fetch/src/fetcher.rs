@@ -13,8 +13,8 @@ use crate::pin::custom_address;
 use crate::receipt::{Receipt, Rehash};
 use crate::transport::Transport;
 use crate::{
-    CacheEntry, Checksum, Error, Limits, Lock, Pin, Platform, Progress, Pruned, Result, Version,
-    platform, program, releases,
+    BadVersion, CacheEntry, Checksum, Error, Limits, Lock, Pin, Platform, Progress, Pruned, Result,
+    Version, platform, program, releases,
 };
 
 const CACHE_VARIABLE: &str = "GDEXTEST_CACHE_DIR";
@@ -119,12 +119,9 @@ impl Fetcher {
     /// forward after upstream replaces an archive.
     pub fn resolve_published(&self, version: Version, gdextest_version: &str) -> Result<Lock> {
         if !version.is_supported() {
-            return Err(Error::VersionTooOld { version });
+            return Err(BadVersion::TooOld(version).into());
         }
-        let base = self
-            .mirror
-            .clone()
-            .map_or_else(releases::official_base, Ok)?;
+        let base = self.mirror.clone().map_or_else(Address::official, Ok)?;
         let url = base.join(&version.tag(), releases::SUMS_FILE);
         let text = match self.transport.text(&url) {
             Err(error) if error.is_not_found() => {

@@ -14,6 +14,7 @@ mod error;
 mod fetcher;
 mod limits;
 mod lock;
+mod member_path;
 #[cfg_attr(unix, path = "os/unix.rs")]
 #[cfg_attr(windows, path = "os/windows.rs")]
 mod os;
@@ -29,7 +30,7 @@ mod unpack;
 mod version;
 
 pub use cache::{CacheEntry, Pruned};
-pub use checksum::Checksum;
+pub use checksum::{BadChecksum, Checksum};
 pub use error::{Error, Result};
 pub use fetcher::{Engine, Fetcher};
 pub use limits::Limits;
@@ -37,4 +38,4 @@ pub use lock::Lock;
 pub use pin::Pin;
 pub use platform::Platform;
 pub use progress::Progress;
-pub use version::Version;
+pub use version::{BadVersion, Version};

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::address::Address;
 use crate::pin::custom_address;
-use crate::releases::{self, Sums};
+use crate::releases::Sums;
 use crate::{Checksum, Error, Pin, Platform, Result, Version, platform};
 
 const FORMAT: u32 = 1;
@@ -156,7 +156,7 @@ impl Lock {
     /// Takes the platforms that `sums` lists; `None` if it lists none. URLs are always upstream's,
     /// so that the bytes do not depend on who has a mirror.
     pub(crate) fn official(version: Version, sums: &Sums, gdextest: &str) -> Result<Option<Self>> {
-        let base = releases::official_base()?;
+        let base = Address::official()?;
         let archive = |file: String, executable| {
             let checksum = sums.get(&file)?.clone();
             Some(Archive {

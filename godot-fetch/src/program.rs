@@ -1,7 +1,7 @@
 //! Picks the program to run among an archive's files.
 
+use crate::member_path::normalize;
 use crate::receipt::{Member, Receipt};
-use crate::tree::normalize;
 use crate::{Error, Result};
 
 /// ELF, Windows, Mach-O, universal Mach-O and scripts.

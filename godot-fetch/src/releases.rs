@@ -2,13 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::address::Address;
-use crate::{Checksum, Result, Version};
+use crate::{Checksum, Version};
 
 /// Written by `scripts/update-releases`.
 const TABLE: &str = include_str!("../data/releases.tsv");
-
-const OFFICIAL_BASE: &str = "https://github.com/godotengine/godot-builds/releases/download";
 
 pub(crate) const SUMS_FILE: &str = "SHA512-SUMS.txt";
 
@@ -28,10 +25,6 @@ pub fn newest_patch(major: u32, minor: u32) -> Option<Version> {
     known()
         .filter(|v| v.is_stable() && (v.major, v.minor) == (major, minor))
         .last()
-}
-
-pub(crate) fn official_base() -> Result<Address> {
-    Address::parse(OFFICIAL_BASE, "the official base URL")
 }
 
 /// Empty for a release that the table lacks.

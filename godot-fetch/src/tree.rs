@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::address::Address;
 use crate::checksum::{CHUNK, Hasher};
+use crate::member_path::normalize;
 use crate::receipt::{Member, UNTOUCHED};
 use crate::{Error, Limits, Result, os, program};
 
@@ -172,20 +173,4 @@ impl<'a> Tree<'a> {
 fn first_step(path: &str) -> Option<(&str, &str)> {
     path.split_once('/')
         .or((!path.is_empty()).then_some((path, "")))
-}
-
-/// A relative path with `/` between its names, or `None` if on some system it could lead upwards
-/// or to another drive. Archives made on Windows may separate names with `\`.
-pub(crate) fn normalize(path: &str) -> Option<String> {
-    const SEPARATORS: [char; 2] = ['/', '\\'];
-    let names: Vec<_> = path
-        .split(SEPARATORS)
-        .filter(|name| !matches!(*name, "" | "."))
-        .collect();
-    // Windows drops the dots and spaces that end a name.
-    let climbs = names
-        .iter()
-        .any(|name| name.trim_end_matches(['.', ' ']).is_empty());
-    let escapes = climbs || path.starts_with(SEPARATORS) || path.contains([':', '\0']);
-    (!escapes).then(|| names.join("/"))
 }

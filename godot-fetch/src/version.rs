@@ -5,7 +5,13 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+#[derive(Debug, thiserror::Error)]
+pub enum BadVersion {
+    #[error("`{0}` is not a Godot version")]
+    Unreadable(String),
+    #[error("Godot {0} is too old: gdextest needs {oldest} or later", oldest = Version::OLDEST)]
+    TooOld(Version),
+}
 
 /// A Godot release or pre-release. `4.5` is exactly `4.5-stable`, never "the newest 4.5".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -118,9 +124,9 @@ fn split_at_letter(text: &str) -> (&str, &str) {
 }
 
 impl FromStr for Version {
-    type Err = Error;
+    type Err = BadVersion;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, BadVersion> {
         let lower = text.trim().to_ascii_lowercase();
         let name = lower.strip_prefix('v').unwrap_or(&lower).trim_start();
         let version = match split_at_letter(name) {
@@ -129,8 +135,8 @@ impl FromStr for Version {
         };
         match version {
             Some(version) if version.is_supported() => Ok(version),
-            Some(version) => Err(Error::VersionTooOld { version }),
-            None => Err(Error::InvalidVersion { text: text.into() }),
+            Some(version) => Err(BadVersion::TooOld(version)),
+            None => Err(BadVersion::Unreadable(text.into())),
         }
     }
 }
@@ -150,9 +156,9 @@ impl fmt::Display for Version {
 }
 
 impl TryFrom<String> for Version {
-    type Error = Error;
+    type Error = BadVersion;
 
-    fn try_from(text: String) -> Result<Self, Error> {
+    fn try_from(text: String) -> Result<Self, BadVersion> {
         text.parse()
     }
 }

@@ -1,29 +1,33 @@
 //! Reads the errors and leaks that the engine prints.
 
-use crate::results::Failure;
+use crate::failure::{Failure, Kind};
 
 /// gdext logs a panic as an error of its own, with the true place in the text: `[panic file:line] ...`.
 pub fn parse_panic(text: &str) -> Option<Failure> {
     let (place, message) = text.strip_prefix("[panic ")?.split_once(']')?;
     let lines: Vec<&str> = message.trim().lines().map(str::trim).collect();
-    located(place, lines.join("\n"))
+    located(Kind::Panic, place, lines.join("\n"))
 }
 
-fn located(place: &str, message: String) -> Option<Failure> {
+fn located(kind: Kind, place: &str, message: String) -> Option<Failure> {
     let (file, line) = place.rsplit_once(':')?;
-    Some(Failure {
-        file: file.to_owned(),
-        line: line.parse().ok()?,
-        message,
-    })
+    Some(Failure::at(kind, file, line.parse().ok()?, message))
 }
 
-/// What a stretch of the engine's output held.
+/// What a part of the engine's output held.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Findings {
+    /// Errors and panics, in the words in which they were logged.
     pub errors: Vec<Failure>,
     /// Lines that count leaked objects, RIDs or resources.
     pub leak_notices: Vec<String>,
+}
+
+impl Findings {
+    pub fn append(&mut self, later: Self) {
+        self.errors.extend(later.errors);
+        self.leak_notices.extend(later.leak_notices);
+    }
 }
 
 /// Fed one line at a time, so that the output itself need not be kept.
@@ -33,9 +37,6 @@ pub struct Scanner {
     /// An error whose closing `at:` line has not come yet.
     open_error: Option<String>,
 }
-
-/// How the message of a logged error starts.
-pub const ENGINE_ERROR: &str = "engine error: ";
 
 const MAX_FINDINGS: usize = 50;
 const MAX_ERROR_BYTES: usize = 16 * 1024;
@@ -86,12 +87,11 @@ fn is_leak_notice(text: &str) -> bool {
 
 /// `origin` is `function (file:line)`.
 fn parse_error(text: &str, origin: &str) -> Failure {
-    if let Some(panic) = parse_panic(text) {
-        return panic.saying(format!("panic: {}", panic.message));
-    }
-    let message = format!("{ENGINE_ERROR}{text}");
-    origin
-        .split_once(" (")
-        .and_then(|(_, place)| located(place.strip_suffix(')')?, message.clone()))
-        .unwrap_or_else(|| Failure::nowhere(message))
+    let in_engine = || {
+        let (_, place) = origin.split_once(" (")?;
+        located(Kind::Error, place.strip_suffix(')')?, text.to_owned())
+    };
+    parse_panic(text)
+        .or_else(in_engine)
+        .unwrap_or_else(|| Failure::nowhere(Kind::Error, text))
 }

@@ -1,25 +1,52 @@
-//! The one stream that every reporter reads. Tests appear in the plan's order, whatever the timing.
+//! The one stream that every reporter reads. Events come as they happen, so those of tests that run
+//! side by side are interleaved. A `position` is a test's place in the list of `Planned`.
 
-use std::time::Duration;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 use crate::results::{Results, Run, TestResult};
-use crate::test::Test;
 
-#[derive(Clone, Copy, Debug)]
-pub enum Event<'a> {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
     Planned {
-        run: &'a Run,
-        tests: &'a [&'a Test],
+        run: Box<Run>,
+        tests: Vec<PlannedTest>,
     },
-    Started(&'a Test),
-    /// The one event that comes as it happens, out of order.
-    Slow(&'a Test, Duration),
-    Finished(&'a TestResult),
+    Started {
+        position: usize,
+    },
+    Slow {
+        position: usize,
+        elapsed_ms: u64,
+    },
+    Finished {
+        position: usize,
+        result: TestResult,
+    },
     /// A new result for a finished test, whose leak showed when the engine quit.
-    Amended(&'a TestResult),
-    /// A failed start-up or shutdown, or an interruption.
-    RunFailed(&'a TestResult),
-    /// Nothing more is ready for now, so buffered output should be shown.
-    Idle,
-    Ended(&'a Results),
+    Amended {
+        position: usize,
+        result: TestResult,
+    },
+    /// A failure outside the tests, as the entry that the results will have for it.
+    RunFailed {
+        entry: TestResult,
+    },
+    Ended {
+        results: Arc<Results>,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PlannedTest {
+    pub suite: String,
+    pub name: String,
+}
+
+impl PlannedTest {
+    pub fn id(&self) -> String {
+        format!("{}.{}", self.suite, self.name)
+    }
 }

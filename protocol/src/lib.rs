@@ -1,16 +1,17 @@
-//! What the runner and the runtime agree on: test ids, selection rules, retry rules, the messages
-//! between them and the result file. The suite ABI is the crate in `abi/`.
+//! The types that gdextest's parts share: tests and their selection, settings, the messages between
+//! the supervisor and the runtime, events and the result file. The SDKs' ABI is the crate in `abi/`.
 //!
-//! It starts no process, opens no file and does not link to Godot.
+//! It starts no process, opens no file, judges nothing and does not link to Godot.
 
 pub mod engine_log;
 pub mod event;
+pub mod failure;
 pub mod flags;
 pub mod results;
 pub mod select;
 pub mod settings;
-pub mod tally;
 pub mod test;
+pub mod text;
 pub mod wire;
 
 /// The version of gdextest, shared by the CLI and the runtime.

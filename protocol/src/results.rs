@@ -4,14 +4,18 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
+use crate::failure::Failure;
 use crate::select::Shard;
 use crate::test::{Test, is_default};
 
 pub const FORMAT: u32 = 1;
 
-/// The suite of the entries that stand for a failed start-up or shutdown, or an interrupted run.
+/// The suite of the entries that stand for failures outside any test.
 pub const RUN_SUITE: &str = "(run)";
+
+const NOT_RUN: &str = "not run: the run stopped early";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Results {
@@ -28,18 +32,34 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn new(results: Vec<TestResult>) -> Self {
+    pub fn new(results: Vec<TestResult>, run: Option<Run>) -> Self {
+        let outcomes = results
+            .iter()
+            .map(|result| format!("{} {}", result.id(), result.status));
         Self {
             totals: Totals::of(&results),
+            digest: Some(digest_of_set(outcomes)),
             results,
             format: Some(FORMAT),
-            run: None,
-            digest: None,
+            run,
         }
     }
 
-    pub fn failed(&self) -> bool {
-        self.totals.fail > 0
+    /// Every file that a result or a finding names.
+    pub fn files_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let warnings = self.run.iter_mut().flat_map(|run| &mut run.warnings);
+        let in_results = self.results.iter_mut().flat_map(TestResult::files_mut);
+        in_results.chain(warnings.map(|warning| &mut warning.file))
+    }
+
+    /// Reads a stored file, which may be older than some of today's keys.
+    pub fn from_json(text: &str) -> serde_json::Result<Self> {
+        let mut file: Self = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+        for result in &mut file.results {
+            // Before there was a key for it, the reason alone said that a test was not reached.
+            result.not_run |= result.status == Status::Skipped && result.reason == NOT_RUN;
+        }
+        Ok(file)
     }
 }
 
@@ -150,6 +170,9 @@ pub struct TestResult {
     pub warnings: Vec<Failure>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub output: String,
+    /// It was planned and never reached. Its status is then `Skipped`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub not_run: bool,
 }
 
 impl TestResult {
@@ -167,6 +190,7 @@ impl TestResult {
             flaky: false,
             warnings: Vec::new(),
             output: String::new(),
+            not_run: false,
         }
     }
 
@@ -185,13 +209,11 @@ impl TestResult {
         }
     }
 
-    /// The result of a test that is marked `ignore`, if it is.
-    pub fn ignored(test: &Test) -> Option<Self> {
-        let reason = match test.ignored.as_deref()? {
-            "" => "ignored".to_owned(),
-            reason => format!("ignored: {reason}"),
-        };
-        Some(Self::skipped(test, reason))
+    pub fn not_run(test: &Test) -> Self {
+        Self {
+            not_run: true,
+            ..Self::skipped(test, NOT_RUN.to_owned())
+        }
     }
 
     /// A failed entry for a part of the run that is no test.
@@ -209,6 +231,14 @@ impl TestResult {
     pub fn id(&self) -> String {
         format!("{}.{}", self.suite, self.name)
     }
+
+    /// The test's own file, and those of its failures and warnings.
+    pub fn files_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let findings = self.failures.iter_mut().chain(&mut self.warnings);
+        findings
+            .map(|finding| &mut finding.file)
+            .chain([&mut self.file])
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -216,6 +246,7 @@ pub enum Phase {
     Startup,
     Shutdown,
     Interrupted,
+    Internal,
     Merge,
 }
 
@@ -225,53 +256,15 @@ impl Phase {
             Self::Startup => "startup",
             Self::Shutdown => "shutdown",
             Self::Interrupted => "interrupted",
+            Self::Internal => "internal",
             Self::Merge => "merge",
         }
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Failure {
-    /// Empty, with line 0, when the failure has no place.
-    #[serde(default)]
-    pub file: String,
-    #[serde(default)]
-    pub line: u32,
-    pub message: String,
-}
-
-impl Failure {
-    pub fn nowhere(message: impl Into<String>) -> Self {
-        Self {
-            message: message.into(),
-            ..Self::default()
-        }
-    }
-
-    /// A failure at the line that declares the test.
-    pub fn of_test(test: &Test, message: impl Into<String>) -> Self {
-        Self {
-            file: test.file.clone(),
-            line: test.line,
-            message: message.into(),
-        }
-    }
-
-    /// The same place with other words.
-    pub fn saying(&self, message: impl Into<String>) -> Self {
-        Self {
-            file: self.file.clone(),
-            line: self.line,
-            message: message.into(),
-        }
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if !self.file.is_empty() {
-            write!(out, "{}:{}: ", self.file, self.line)?;
-        }
-        out.write_str(&self.message)
-    }
+/// A hash of a set of lines, whatever their order.
+pub fn digest_of_set(lines: impl Iterator<Item = String>) -> String {
+    let mut lines: Vec<String> = lines.collect();
+    lines.sort_unstable();
+    format!("{:x}", Sha256::digest(lines.join("\n")))
 }

@@ -4,6 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::test::Test;
 
+/// The kind of engine process that runs a test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Host {
+    Runtime,
+    Editor,
+}
+
 /// What a check's finding does, from strict to lax.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Level {
@@ -74,14 +81,5 @@ impl Default for Settings {
 impl Settings {
     pub fn timeout_ms(&self, test: &Test) -> u64 {
         test.timeout_ms.unwrap_or(self.test_timeout_ms)
-    }
-}
-
-/// A time limit as messages give it.
-pub fn format_ms(ms: u64) -> String {
-    if ms >= 1000 && ms.is_multiple_of(1000) {
-        format!("{} s", ms / 1000)
-    } else {
-        format!("{ms} ms")
     }
 }

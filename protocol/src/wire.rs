@@ -6,7 +6,7 @@ use std::io::{self, BufRead, Write};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::results::Failure;
+use crate::failure::{Failure, Kind};
 use crate::settings::Settings;
 use crate::test::Test;
 
@@ -35,7 +35,7 @@ pub enum Job {
 }
 
 /// From the runtime. The supervisor's only message is a list of jobs.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Message {
     Hello {
         token: String,
@@ -46,15 +46,26 @@ pub enum Message {
     },
     Unusable(Unusable),
     Started(Job),
-    Failure(Failure),
-    Warning(Failure),
+    /// Something that went wrong in the running job. The verdict decides how much it counts.
+    Finding(Failure),
+    /// The same, while no job was running.
+    Outside(Failure),
     /// A panic has begun. It matters only if the process does not survive it.
     Panicking(Failure),
     Finished(Finish),
     /// Some code called `exit`, and the process is about to end.
     ExitCalled,
+    /// The runtime has a bug, and the process is about to end.
+    RuntimePanicked(Failure),
     /// The engine has shut its extensions down.
-    Unloaded(Remains),
+    Unloaded(AliveAtExit),
+}
+
+impl Message {
+    /// Whether the runtime marks the engine's output as it sends this.
+    pub fn ends_output(&self) -> bool {
+        matches!(self, Self::Listed { .. } | Self::Finished(_))
+    }
 }
 
 /// Why no test can be run.
@@ -74,6 +85,9 @@ pub enum Unusable {
 pub struct Finish {
     pub micros: u64,
     pub skipped: Option<String>,
+    /// How many findings of each kind were too many to send.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unsent: Vec<(Kind, usize)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub survivors: Vec<Survivor>,
 }
@@ -88,7 +102,7 @@ pub struct Survivor {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Remains {
+pub struct AliveAtExit {
     /// The survivors that nothing freed.
     pub alive: Vec<u64>,
     /// An autoload was playing a sound when the run ended.

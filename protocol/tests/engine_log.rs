@@ -21,9 +21,9 @@ fn errors_keep_their_place_and_warnings_are_passed_over() {
     assert_eq!(
         errors,
         [
-            "my dir (old)/b.cpp:2: engine error: two\nlines",
-            "res://c.gd:3: engine error: bad",
-            "src/d.rs:4: panic: boom\nin init",
+            "my dir (old)/b.cpp:2: two\nlines",
+            "res://c.gd:3: bad",
+            "src/d.rs:4: boom\nin init",
         ]
     );
 }
@@ -53,6 +53,6 @@ proptest! {
     #[test]
     fn an_error_reads_back_whatever_came_before(noise in "\\PC{0,40}", text in "[a-z(][a-z ():é]{0,20}", file in "[a-z /:é]{1,20}", line: u32) {
         let findings = scan(&format!("ERROR: {noise}\n{noise}\nERROR: {text}\n   at: f ({file}:{line})"));
-        prop_assert_eq!(findings.errors.last().unwrap().to_string(), format!("{file}:{line}: engine error: {text}"));
+        prop_assert_eq!(findings.errors.last().unwrap().to_string(), format!("{file}:{line}: {text}"));
     }
 }

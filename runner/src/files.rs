@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sha2::{Digest, Sha256};
 
 /// A device or pipe, such as `/dev/stdout`, can be written to but not replaced.
 fn is_special(path: &Path) -> bool {
@@ -105,15 +104,4 @@ pub fn depfile_inputs(path: &Path) -> io::Result<Vec<PathBuf>> {
                 .into()
         })
         .collect())
-}
-
-pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    hex::encode(Sha256::digest(bytes))
-}
-
-/// A hash of a set of lines, whatever their order.
-pub fn digest_of_set(lines: impl Iterator<Item = String>) -> String {
-    let mut lines: Vec<String> = lines.collect();
-    lines.sort_unstable();
-    sha256(lines.join("\n"))
 }

@@ -1,33 +1,19 @@
-//! From a project's config to its verdict: chooses the engine, builds the tests, syncs the fixture,
-//! supervises engine processes and feeds their events to the reporters.
+//! From a project's config to its results, and setting a project up.
 //!
-//! It reads no command line and decides no exit code. It never links to Godot.
+//! Imports run one way: `setup` and `pipeline` use `build` and `engine`, which use `project` and
+//! `config`. This crate reads no command line, judges no test and never links to Godot.
 
 pub mod build;
-pub mod cargo;
-pub mod clean;
 pub mod config;
-pub mod cpp;
-pub mod doctor;
 pub mod engine;
-mod error;
+mod explain;
 pub mod files;
-mod import;
-pub mod init;
-pub mod interrupt;
-mod process;
-mod project;
-pub mod report;
-pub mod run;
-pub mod stage;
-pub mod verify;
-pub mod watch;
-pub mod web;
+pub mod library;
+pub mod pipeline;
+pub mod project;
+pub mod setup;
+mod ui;
 
-pub use error::{Error, Result};
+pub use explain::Explain;
 pub use project::Project;
-
-/// Where the runner says what it is doing, apart from the report.
-pub trait Ui: godot_fetch::Progress {
-    fn note(&mut self, text: &str);
-}
+pub use ui::Ui;

@@ -1,7 +1,7 @@
 use std::path::Path;
 
-use gdextest_protocol::settings::Level;
-use gdextest_runner::config::{Config, Host, lax};
+use gdextest_protocol::settings::{Host, Level};
+use gdextest_runner::config::{Config, lax};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -1,21 +1,24 @@
 //! One attempt at one test, from its first line to the last check, a frame at a time.
 
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use gdextest_abi::{Step, Suite};
-use gdextest_protocol::results::Failure;
-use gdextest_protocol::settings::{Level, Settings, format_ms};
+use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::settings::{Level, Settings};
 use gdextest_protocol::test::Test;
+use gdextest_protocol::text::format_ms;
 use gdextest_protocol::wire::Finish;
 use godot::classes::{Engine, Node};
 use godot::obj::Singleton;
 
 use crate::baseline::Baseline;
+use crate::test_state::{self, TestState};
 use crate::waits::Pending;
-use crate::{cleanup, input, objects, record, scene, signals, survivors, waits};
+use crate::{objects, record, scene, survivors};
 
-/// What every attempt in this process shares.
-pub struct Stage<'a> {
+/// What an attempt works with, besides its own state.
+pub struct AttemptContext<'a> {
     pub suite: &'static Suite,
     pub test: &'a Test,
     pub settings: &'a Settings,
@@ -32,6 +35,7 @@ enum Phase {
 
 pub struct Attempt {
     pub index: usize,
+    state: Rc<TestState>,
     phase: Phase,
     started: Instant,
     last_progress: Instant,
@@ -58,17 +62,19 @@ pub enum Frame {
 }
 
 impl Attempt {
-    pub fn begin(index: usize, stage: &Stage) -> Self {
-        stage.baseline.renew_worlds();
-        godot::global::seed(stage.test.seed(stage.settings.seed));
+    pub fn begin(index: usize, context: &AttemptContext) -> Self {
+        let state = test_state::begin();
+        context.baseline.renew_worlds();
+        godot::global::seed(context.test.seed(context.settings.seed));
         survivors::begin_attempt();
         if !godot::init::is_editor_hint() {
             scene::load_blank();
         }
-        (stage.suite.select)(index);
+        (context.suite.select)(index);
         let now = Instant::now();
         Self {
             index,
+            state,
             phase: Phase::Body,
             started: now,
             last_progress: now,
@@ -77,32 +83,33 @@ impl Attempt {
         }
     }
 
-    pub fn frame(&mut self, stage: &mut Stage) -> Frame {
+    pub fn frame(&mut self, context: &mut AttemptContext) -> Frame {
+        self.state.waits.advance();
         self.unsteady_frames = self.unsteady_frames.saturating_sub(1);
-        if stage.settings.fixed_step
+        if context.settings.fixed_step
             && std::mem::replace(&mut self.step_offset, step_offset()) != self.step_offset
         {
             self.unsteady_frames = FRAMES_TO_STEADY;
         }
         match self.phase {
             Phase::Body => {
-                if let Some(real_time) = self.resume(stage) {
+                if let Some(real_time) = self.resume(context) {
                     return Frame::Continue { real_time };
                 }
-                tear_down(stage);
+                tear_down(&self.state, context);
                 (self.phase, self.last_progress) = (Phase::Settling, Instant::now());
             }
-            Phase::Settling if sweep(stage) => self.phase = Phase::Swept,
+            Phase::Settling if sweep(&self.state, context) => self.phase = Phase::Swept,
             // Bounded, since an autoload may change the rate again at every frame.
             Phase::Settling | Phase::Swept
                 if self.unsteady_frames > 0 && self.last_progress.elapsed() < STEADY_LIMIT => {}
             Phase::Settling | Phase::Swept => {
-                stage.baseline.restore();
-                record::judge_faults(stage.settings.checks.for_test(stage.test));
+                context.baseline.restore();
+                let finish = test_state::end();
                 return Frame::Finished(Finish {
                     micros: u64::try_from(self.started.elapsed().as_micros()).unwrap_or(u64::MAX),
                     survivors: survivors::end_attempt(),
-                    skipped: record::close(),
+                    ..finish
                 });
             }
         }
@@ -110,23 +117,23 @@ impl Attempt {
     }
 
     /// Gives `None` when the body is over, and otherwise whether the next frame must keep real time.
-    fn resume(&mut self, stage: &Stage) -> Option<bool> {
-        let step = (stage.suite.resume)();
-        let pending = waits::take_pending();
+    fn resume(&mut self, context: &AttemptContext) -> Option<bool> {
+        let step = (context.suite.resume)();
+        let pending = self.state.waits.take_pending();
         if step == Step::Woken || !pending.is_empty() {
             self.last_progress = Instant::now();
         }
         let waiting = (step != Step::Done).then_some(pending.as_slice());
-        if let Some(failure) = self.expiry(stage, waiting) {
-            record::fail(failure);
+        if let Some(failure) = self.expiry(context, waiting) {
+            record::report(failure);
             return None;
         }
         let sleeping = waiting?.iter().any(|wait| wait.is_sleep);
-        Some(sleeping || stage.test.real_time || stage.settings.real_time)
+        Some(sleeping || context.test.real_time || context.settings.real_time)
     }
 
-    fn expiry(&self, stage: &Stage, waiting: Option<&[Pending]>) -> Option<Failure> {
-        let Stage { test, settings, .. } = stage;
+    fn expiry(&self, context: &AttemptContext, waiting: Option<&[Pending]>) -> Option<Failure> {
+        let AttemptContext { test, settings, .. } = context;
         let over = |spent: Duration, limit_ms| {
             settings.deadlines && spent > Duration::from_millis(limit_ms)
         };
@@ -157,13 +164,14 @@ impl Attempt {
                     "{message}, and was waiting for {}",
                     wait.origin.message
                 )),
-                None => Failure::of_test(test, message),
+                None => Failure::of_test(Kind::Timeout, test, message),
             });
         }
         (waiting.is_some() && over(self.last_progress.elapsed(), settings.wait_timeout_ms)).then(
             || {
                 let limit = format_ms(settings.wait_timeout_ms);
                 Failure::of_test(
+                    Kind::Timeout,
                     test,
                     format!("timed out: an awaited future did not resolve within {limit}"),
                 )
@@ -172,47 +180,36 @@ impl Attempt {
     }
 }
 
-fn tear_down(stage: &mut Stage) {
-    (stage.suite.stop)();
-    cleanup::run_teardowns();
+fn tear_down(state: &TestState, context: &mut AttemptContext) {
+    (context.suite.stop)();
+    state.cleanup.run_teardowns();
     scene::unload_current();
     scene::kill_tweens();
-    input::release_all();
-    release_records();
+    state.input.release_all();
+    state.drop_recordings();
     // Now as well as at the end, because the next frame's time step is fixed before that.
-    stage.baseline.restore();
-}
-
-/// Recorded arguments hold references that the leak checks must not see.
-fn release_records() {
-    waits::end_all();
-    signals::unwatch_all();
+    context.baseline.restore();
 }
 
 /// Checks what the teardowns left, and says whether any of it had to be freed.
-fn sweep(stage: &Stage) -> bool {
+fn sweep(state: &TestState, context: &AttemptContext) -> bool {
     // A change of scene that the test asked for last has only now taken place.
     let mut swept = scene::unload_current();
     // Deferred calls may have used the context since.
-    cleanup::run_teardowns();
-    release_records();
-    cleanup::check_tracked();
-    let level = stage.settings.checks.for_test(stage.test).leaks;
-    if level == Level::Ignore {
+    state.cleanup.run_teardowns();
+    state.input.release_all();
+    state.drop_recordings();
+    state.cleanup.check_tracked();
+    // With no check for leaks, a node in the tree may be there on purpose.
+    if context.settings.checks.for_test(context.test).leaks == Level::Ignore {
         return swept;
     }
-    // A test that failed seldom got as far as cleaning up, which is no news.
-    let report_as = if record::has_failed() {
-        Level::Ignore
-    } else {
-        level
-    };
     for node in scene::left_behind()
         .into_iter()
         .flat_map(objects::find::<Node>)
     {
         let message = format!("leak: a {} was left in the scene tree", node.get_class());
-        record::report(report_as, Failure::of_test(stage.test, message));
+        record::report(Failure::of_test(Kind::Leak, context.test, message));
         node.free();
         swept = true;
     }

@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 
-use gdextest_protocol::results::Failure;
+use gdextest_protocol::failure::Failure;
 use godot::classes::{Object, RefCounted};
 
-use crate::{Refused, objects, record, survivors};
+use crate::objects::{self, Refused};
+use crate::{record, survivors};
 
 struct Tracked {
     place: Failure,
@@ -14,84 +15,80 @@ struct Tracked {
     references: Option<i32>,
 }
 
-thread_local! {
-    static TEARDOWNS: RefCell<Vec<Box<dyn FnOnce()>>> = const { RefCell::new(Vec::new()) };
-    static TRACKED: RefCell<Vec<Tracked>> = const { RefCell::new(Vec::new()) };
+#[derive(Default)]
+pub struct Cleanup {
+    teardowns: RefCell<Vec<Box<dyn FnOnce()>>>,
+    tracked: RefCell<Vec<Tracked>>,
 }
 
-pub fn add_teardown(teardown: impl FnOnce() + 'static) {
-    TEARDOWNS.with_borrow_mut(|teardowns| teardowns.push(Box::new(teardown)));
-}
-
-/// Last in, first out. A teardown may add further ones.
-pub fn run_teardowns() {
-    while let Some(teardown) = TEARDOWNS.with_borrow_mut(Vec::pop) {
-        teardown();
+impl Cleanup {
+    pub fn add_teardown(&self, teardown: impl FnOnce() + 'static) {
+        self.teardowns.borrow_mut().push(Box::new(teardown));
     }
-}
 
-pub fn free_at_teardown(id: u64) -> Result<(), Refused> {
-    if objects::find::<Object>(id)?.is_class("RefCounted") {
-        return Err("a RefCounted frees itself".to_owned());
-    }
-    add_teardown(move || {
-        if let Ok(object) = objects::find::<Object>(id) {
-            object.free();
+    /// Last in, first out. A teardown may add further ones.
+    pub fn run_teardowns(&self) {
+        let next = || self.teardowns.borrow_mut().pop();
+        while let Some(teardown) = next() {
+            teardown();
         }
-    });
-    Ok(())
-}
-
-pub fn track_object(place: Failure, id: u64) -> Result<(), Refused> {
-    objects::find::<Object>(id)?;
-    TRACKED.with_borrow_mut(|tracked| {
-        tracked.push(Tracked {
-            place,
-            id,
-            references: None,
-        })
-    });
-    Ok(())
-}
-
-pub fn track_ref(place: Failure, id: u64, handles: u32) -> Result<(), Refused> {
-    let mut count = reference_count(id)?;
-    // The handle on an older object may be one that outlives the test.
-    if survivors::made_by_this_attempt(id) {
-        count = count.saturating_sub_unsigned(handles);
     }
-    TRACKED.with_borrow_mut(|tracked| {
-        tracked.push(Tracked {
+
+    pub fn free_at_teardown(&self, id: u64) -> Result<(), Refused> {
+        if objects::find::<Object>(id)?.is_class("RefCounted") {
+            return Err("a RefCounted frees itself".to_owned());
+        }
+        self.add_teardown(move || {
+            if let Ok(object) = objects::find::<Object>(id) {
+                object.free();
+            }
+        });
+        Ok(())
+    }
+
+    pub fn track_object(&self, place: Failure, id: u64) -> Result<(), Refused> {
+        objects::find::<Object>(id)?;
+        self.track(place, id, None);
+        Ok(())
+    }
+
+    pub fn track_ref(&self, place: Failure, id: u64, handles: u32) -> Result<(), Refused> {
+        let mut count = reference_count(id)?;
+        // The handle on an older object may be one that outlives the test.
+        if survivors::made_by_this_attempt(id) {
+            count = count.saturating_sub_unsigned(handles);
+        }
+        self.track(place, id, Some(count));
+        Ok(())
+    }
+
+    fn track(&self, place: Failure, id: u64, references: Option<i32>) {
+        self.tracked.borrow_mut().push(Tracked {
             place,
             id,
-            references: Some(count),
-        })
-    });
-    Ok(())
+            references,
+        });
+    }
+
+    pub fn check_tracked(&self) {
+        for tracked in self.tracked.take() {
+            let id = tracked.id;
+            let Ok(class) = objects::find::<Object>(id).map(|object| object.get_class()) else {
+                continue;
+            };
+            let leak = match (tracked.references, reference_count(id)) {
+                (Some(before), Ok(now)) if now > before => {
+                    format!("tracked RefCounted reference count increased from {before} to {now}")
+                }
+                (Some(_), _) => continue,
+                (None, _) => format!("tracked Object instance {id} is still alive"),
+            };
+            record::report(tracked.place.saying(format!("leak: {leak} ({class})")));
+        }
+    }
 }
 
 /// Without the reference that looking it up takes.
 fn reference_count(id: u64) -> Result<i32, Refused> {
     Ok(objects::find::<RefCounted>(id)?.get_reference_count() - 1)
-}
-
-pub fn check_tracked() {
-    for Tracked {
-        place,
-        id,
-        references,
-    } in TRACKED.take()
-    {
-        let Ok(class) = objects::find::<Object>(id).map(|object| object.get_class()) else {
-            continue;
-        };
-        let leak = match (references, reference_count(id)) {
-            (Some(before), Ok(now)) if now > before => {
-                format!("tracked RefCounted reference count increased from {before} to {now}")
-            }
-            (Some(_), _) => continue,
-            (None, _) => format!("tracked Object instance {id} is still alive"),
-        };
-        record::fail(place.saying(format!("leak: {leak} ({class})")));
-    }
 }

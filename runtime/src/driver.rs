@@ -4,24 +4,26 @@ use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
 use gdextest_abi::Suite;
-use gdextest_protocol::results::Failure;
+use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::settings::Settings;
 use gdextest_protocol::test::Test;
-use gdextest_protocol::wire::{Finish, Job, Message, Remains, Unusable};
+use gdextest_protocol::wire::{AliveAtExit, Job, Message, Unusable};
+use gdextest_verdict::Exit;
 use godot::classes::{EditorInterface, Engine, GDExtensionManager, ProjectSettings};
 use godot::init::is_editor_hint;
 use godot::prelude::*;
 
-use crate::abi::{logger, suite};
-use crate::attempt::{Attempt, Frame, Stage};
+use crate::attempt::{Attempt, AttemptContext, Frame};
 use crate::baseline::{self, Baseline};
-use crate::{input, link, record, scene, signals, survivors, waits};
+use crate::engine_abi::{exit, logger};
+use crate::sdk_abi::suite;
+use crate::{link, record, scene, survivors, test_state};
 
 /// Frames for what autoloads and plugins deferred, which belongs to the start-up and not to a test.
 const STARTUP_FRAMES: u32 = 2;
 
 struct Driver {
-    settings: Settings,
+    settings: &'static Settings,
     state: State,
     /// Each must be undone before this library is unloaded.
     connections: Vec<(Signal, Callable)>,
@@ -49,17 +51,16 @@ thread_local! {
 }
 
 pub fn start() {
-    let Some(settings) = link::with(|link| link.settings()) else {
+    let Some(settings) = link::settings() else {
         return;
     };
     let Some(tree) = scene::find_tree() else {
-        record::fail(Failure::nowhere(
-            "the project's main loop is not a SceneTree",
-        ));
-        std::process::exit(2);
+        let message = "the project's main loop is not a SceneTree";
+        record::report(Failure::nowhere(Kind::Environment, message));
+        exit::now(Exit::Error as i32);
     };
-    if let Err(failure) = logger::install() {
-        record::fail(failure);
+    if let Err(failure) = logger::install(record::engine_error) {
+        record::report(failure);
     }
     let connections = vec![
         // The window takes its size from the display as it enters the tree, just before the autoloads do.
@@ -73,10 +74,10 @@ pub fn start() {
         connect(
             Signal::from_object_signal(&scene::root(), "window_input"),
             |arguments| {
-                arguments
-                    .iter()
-                    .flat_map(|event| event.try_to())
-                    .for_each(input::observe);
+                if let Ok(test) = test_state::current() {
+                    let events = arguments.iter().flat_map(|event| event.try_to());
+                    events.for_each(|event| test.input.observe(event));
+                }
             },
         ),
         connect(
@@ -113,18 +114,15 @@ pub fn stop() {
         }
     }
     // Only a test that made the engine quit leaves anything here.
-    waits::end_all();
-    signals::unwatch_all();
-    input::forget();
-    record::close();
+    test_state::end();
     logger::remove();
 }
 
 /// The runtime's last word, when the engine has freed its servers and caches.
-pub fn report_remains() {
+pub fn report_alive_at_exit() {
     // The supervisor must hear the engine's own warnings of leaks, which come next.
-    link::with(|_| ()).inspect(|()| Engine::singleton().set_print_error_messages(true));
-    link::send_now(Message::Unloaded(Remains {
+    link::settings().inspect(|_| Engine::singleton().set_print_error_messages(true));
+    link::send_now(Message::Unloaded(AliveAtExit {
         alive: survivors::still_alive(),
         sound_playing: SOUND_PLAYING.get(),
     }));
@@ -140,7 +138,7 @@ fn frame() {
             deadlines,
             scan_timeout_ms,
             ..
-        } = driver.settings;
+        } = *driver.settings;
         if editor_is_scanning() {
             std::thread::sleep(Duration::from_millis(1));
             if deadlines && since.elapsed() > Duration::from_millis(scan_timeout_ms) {
@@ -153,7 +151,7 @@ fn frame() {
         }
     }
     if let State::Running(run) = &mut driver.state
-        && !run.frame(&driver.settings)
+        && !run.frame(driver.settings)
     {
         driver.state = quit();
     }
@@ -173,22 +171,16 @@ fn give_up(reason: Unusable) -> State {
 }
 
 fn quit() -> State {
-    link::with(|link| link.flush());
+    link::flush();
     SOUND_PLAYING.set(!is_editor_hint() && scene::is_sound_playing());
-    let code = link::with(|link| link.exit_code()).unwrap_or(2);
-    scene::tree().quit_ex().exit_code(code).done();
+    scene::tree().quit();
     State::Quitting
-}
-
-fn announce(job: Job) {
-    link::send_now(Message::Started(job));
-    record::open();
 }
 
 impl Run {
     fn list() -> Result<Self, Unusable> {
-        if let Some(manifest) = link::with(|link| link.manifest()).flatten()
-            && !GDExtensionManager::singleton().is_extension_loaded(&manifest)
+        if let Some(manifest) = link::manifest()
+            && !GDExtensionManager::singleton().is_extension_loaded(manifest)
         {
             return Err(Unusable::NotLoaded);
         }
@@ -220,18 +212,15 @@ impl Run {
 
     /// Gives false when it is time to quit.
     fn frame(&mut self, settings: &Settings) -> bool {
-        if self.attempt.is_some() {
-            waits::advance();
-        }
         loop {
             let index = match &self.attempt {
                 Some(attempt) => attempt.index,
-                None => match self.next_test(settings) {
+                None => match self.next_test() {
                     Some(index) => index,
                     None => return false,
                 },
             };
-            let mut stage = Stage {
+            let mut context = AttemptContext {
                 suite: self.suite,
                 test: &self.tests[index],
                 settings,
@@ -239,8 +228,8 @@ impl Run {
             };
             let attempt = self
                 .attempt
-                .get_or_insert_with(|| Attempt::begin(index, &stage));
-            match attempt.frame(&mut stage) {
+                .get_or_insert_with(|| Attempt::begin(index, &context));
+            match attempt.frame(&mut context) {
                 Frame::Finished(finish) => {
                     link::send(Message::Finished(finish));
                     self.attempt = None;
@@ -254,23 +243,21 @@ impl Run {
     }
 
     /// Runs the jobs that are no tests on the way.
-    fn next_test(&self, settings: &Settings) -> Option<usize> {
+    fn next_test(&self) -> Option<usize> {
         loop {
-            let job = link::with(|link| link.next_job())?;
+            let job = link::next_job();
+            if job != Job::Quit {
+                link::send_now(Message::Started(job));
+            }
             let hook = match job {
                 Job::Quit => return None,
-                Job::Test(index) => {
-                    announce(job);
-                    return Some(index);
-                }
+                Job::Test(index) => return Some(index),
                 Job::BeforeRun => self.suite.before_run,
                 Job::AfterRun => self.suite.after_run,
             };
-            announce(job);
+            test_state::begin();
             hook();
-            record::judge_faults(settings.checks);
-            record::close();
-            link::send(Message::Finished(Finish::default()));
+            link::send(Message::Finished(test_state::end()));
         }
     }
 

@@ -11,13 +11,16 @@ use godot::global::{Key, MouseButton, MouseButtonMask};
 use godot::obj::EngineBitfield;
 use godot::prelude::*;
 
-use crate::{Refused, objects, scene};
+use crate::objects::{self, Refused};
+use crate::scene;
 
-thread_local! {
+/// What the test has done to the input devices, and must be undone.
+#[derive(Default)]
+pub struct HeldInput {
     /// For each thing held down, the event that lets go of it.
-    static RELEASES: RefCell<Vec<Gd<InputEvent>>> = const { RefCell::new(Vec::new()) };
+    releases: RefCell<Vec<Gd<InputEvent>>>,
     /// In window coordinates.
-    static POINTER: Cell<Vector2> = const { Cell::new(Vector2::ZERO) };
+    pointer: Cell<Vector2>,
 }
 
 fn send(event: Gd<impl Inherits<InputEvent>>) {
@@ -60,25 +63,6 @@ pub fn key(code: i32, unicode: u32, pressed: bool) -> Result<(), Refused> {
     Ok(())
 }
 
-pub fn move_to(position: Vector2) -> Result<(), Refused> {
-    if !position.is_finite() {
-        return Err(format!("cannot move the pointer to {position}"));
-    }
-    move_in_window(scene::root().get_final_transform() * position);
-    Ok(())
-}
-
-pub fn hover(id: u64) -> Result<(), Refused> {
-    let control = objects::find::<Control>(id)?;
-    let viewport = control
-        .get_viewport()
-        .filter(|_| control.is_visible_in_tree())
-        .ok_or_else(|| format!("the {} is hidden or outside the tree", control.get_class()))?;
-    let to_window = viewport.get_screen_transform() * control.get_global_transform_with_canvas();
-    move_in_window(to_window * (control.get_size() / 2.0));
-    Ok(())
-}
-
 fn place(mut event: Gd<InputEventMouse>, position: Vector2, buttons: u64) {
     event.set_position(position);
     event.set_global_position(position);
@@ -86,53 +70,92 @@ fn place(mut event: Gd<InputEventMouse>, position: Vector2, buttons: u64) {
     add_held_modifiers(event.upcast());
 }
 
-fn move_in_window(position: Vector2) {
-    let mut event = InputEventMouseMotion::new_gd();
-    event.set_relative(position - POINTER.get());
-    event.set_screen_relative(position - POINTER.get());
-    place(
-        event.clone().upcast(),
-        position,
-        Input::singleton().get_mouse_button_mask().ord(),
-    );
-    POINTER.set(position);
-    send(event);
-}
-
-pub fn button(index: i32, pressed: bool) -> Result<(), Refused> {
-    let button = MouseButton::try_from_ord(index)
-        .filter(|&button| button != MouseButton::NONE)
-        .ok_or_else(|| format!("{index} is not a mouse button"))?;
-    let (held, bit) = (
-        Input::singleton().get_mouse_button_mask().ord(),
-        1 << (index - 1),
-    );
-    let mut event = InputEventMouseButton::new_gd();
-    event.set_button_index(button);
-    event.set_pressed(pressed);
-    place(
-        event.clone().upcast(),
-        POINTER.get(),
-        if pressed { held | bit } else { held & !bit },
-    );
-    send(event);
-    Ok(())
-}
-
-/// Sees every event that reaches the window, also those that a test gave to `Input` itself.
-pub fn observe(event: Gd<InputEvent>) {
-    if let Ok(mouse) = event.clone().try_cast::<InputEventMouse>() {
-        POINTER.set(mouse.get_position());
+impl HeldInput {
+    pub fn move_to(&self, position: Vector2) -> Result<(), Refused> {
+        if !position.is_finite() {
+            return Err(format!("cannot move the pointer to {position}"));
+        }
+        self.move_in_window(scene::root().get_final_transform() * position);
+        Ok(())
     }
-    let Some(release) = release_of(&event) else {
-        return;
-    };
-    let mut releases = RELEASES.take();
-    releases.retain(|held| !same_control(held, &release));
-    if !is_at_rest(&event) {
-        releases.push(release);
+
+    pub fn hover(&self, id: u64) -> Result<(), Refused> {
+        let control = objects::find::<Control>(id)?;
+        let viewport = control
+            .get_viewport()
+            .filter(|_| control.is_visible_in_tree())
+            .ok_or_else(|| format!("the {} is hidden or outside the tree", control.get_class()))?;
+        let to_window =
+            viewport.get_screen_transform() * control.get_global_transform_with_canvas();
+        self.move_in_window(to_window * (control.get_size() / 2.0));
+        Ok(())
     }
-    RELEASES.set(releases);
+
+    fn move_in_window(&self, position: Vector2) {
+        let mut event = InputEventMouseMotion::new_gd();
+        event.set_relative(position - self.pointer.get());
+        event.set_screen_relative(position - self.pointer.get());
+        place(
+            event.clone().upcast(),
+            position,
+            Input::singleton().get_mouse_button_mask().ord(),
+        );
+        self.pointer.set(position);
+        send(event);
+    }
+
+    pub fn button(&self, index: i32, pressed: bool) -> Result<(), Refused> {
+        let button = MouseButton::try_from_ord(index)
+            .filter(|&button| button != MouseButton::NONE)
+            .ok_or_else(|| format!("{index} is not a mouse button"))?;
+        let (held, bit) = (
+            Input::singleton().get_mouse_button_mask().ord(),
+            1 << (index - 1),
+        );
+        let mut event = InputEventMouseButton::new_gd();
+        event.set_button_index(button);
+        event.set_pressed(pressed);
+        place(
+            event.clone().upcast(),
+            self.pointer.get(),
+            if pressed { held | bit } else { held & !bit },
+        );
+        send(event);
+        Ok(())
+    }
+
+    /// Sees every event that reaches the window, also those that a test gave to `Input` itself.
+    pub fn observe(&self, event: Gd<InputEvent>) {
+        if let Ok(mouse) = event.clone().try_cast::<InputEventMouse>() {
+            self.pointer.set(mouse.get_position());
+        }
+        let Some(release) = release_of(&event) else {
+            return;
+        };
+        let mut releases = self.releases.take();
+        releases.retain(|held| !same_control(held, &release));
+        if !is_at_rest(&event) {
+            releases.push(release);
+        }
+        self.releases.replace(releases);
+    }
+
+    pub fn release_all(&self) {
+        let mut input = Input::singleton();
+        input.flush_buffered_events();
+        self.releases.take().into_iter().rev().for_each(send);
+        if self.pointer.get() != Vector2::ZERO {
+            self.move_in_window(Vector2::ZERO);
+        }
+        // `Input.action_press` sends no event.
+        if input.is_anything_pressed() {
+            for action in InputMap::singleton().get_actions().iter_shared() {
+                if input.is_action_pressed(&action) {
+                    input.action_release(&action);
+                }
+            }
+        }
+    }
 }
 
 fn is_at_rest(event: &Gd<InputEvent>) -> bool {
@@ -174,25 +197,4 @@ fn release_of(event: &Gd<InputEvent>) -> Option<Gd<InputEvent>> {
     release.set("echo", &false.to_variant());
     release.set("button_mask", &0.to_variant());
     Some(release)
-}
-
-pub fn release_all() {
-    let mut input = Input::singleton();
-    input.flush_buffered_events();
-    RELEASES.take().into_iter().rev().for_each(send);
-    if POINTER.get() != Vector2::ZERO {
-        move_in_window(Vector2::ZERO);
-    }
-    // `Input.action_press` sends no event.
-    if input.is_anything_pressed() {
-        for action in InputMap::singleton().get_actions().iter_shared() {
-            if input.is_action_pressed(&action) {
-                input.action_release(&action);
-            }
-        }
-    }
-}
-
-pub fn forget() {
-    RELEASES.take();
 }

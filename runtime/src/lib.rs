@@ -1,25 +1,26 @@
 //! The library inside Godot. It runs the jobs that it is given, one at a time, and reports each as
 //! it happens. Waits, clean-up, signals, input and error capture live here, once for every SDK.
 //!
-//! It knows nothing of builds, fixtures or reports. Unless a run was asked for, it does nothing.
+//! It knows nothing of builds or fixtures, and judges nothing. Unless a run was asked for, it does nothing.
 //!
 //! Any call into the engine may come back through user code, so no module holds a borrow of its
 //! state across one.
 
-mod abi;
 mod attempt;
 mod baseline;
 mod cleanup;
 mod diff;
 mod driver;
+mod engine_abi;
+mod entry;
 mod input;
 mod link;
 mod objects;
+mod own_panics;
 mod record;
 mod scene;
+mod sdk_abi;
 mod signals;
 mod survivors;
+mod test_state;
 mod waits;
-
-/// The runtime's answer to a request that an SDK made wrongly. The SDK ends the test with it.
-type Refused = String;

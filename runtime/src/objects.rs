@@ -2,7 +2,8 @@
 
 use godot::obj::{Gd, GodotClass, InstanceId};
 
-use crate::Refused;
+/// The runtime's answer to a request that an SDK made wrongly. The SDK ends the test with it.
+pub type Refused = String;
 
 pub fn id<T: GodotClass>(object: &Gd<T>) -> u64 {
     object.instance_id().to_i64().cast_unsigned()

@@ -3,18 +3,18 @@
 //! Failed checks are sent at once, so that a crash cannot lose them. Errors and panics wait for the
 //! end of the job, because the test may yet expect or catch them.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread::{self, ThreadId};
 
 use gdextest_protocol::engine_log::parse_panic;
-use gdextest_protocol::results::Failure;
-use gdextest_protocol::settings::{Checks, Level};
-use gdextest_protocol::wire::Message;
+use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::wire::{Finish, Message};
 
 use crate::link;
 
-/// A job reports this many failures, and counts the rest.
+/// A job reports this many findings of each kind, and counts the rest.
 const MAX_REPORTED: usize = 100;
 /// This many different errors are remembered in a job. Further ones fail it, expected or not.
 const MAX_FAULTS: usize = 1000;
@@ -29,8 +29,7 @@ const FAILED_CALL: [&str; 3] = [
 
 #[derive(Default)]
 struct Record {
-    reported: usize,
-    failed: bool,
+    reported: BTreeMap<Kind, usize>,
     skipped: Option<String>,
     faults: Vec<Fault>,
     expected: Vec<Failure>,
@@ -38,9 +37,9 @@ struct Record {
     just_panicked: Option<ThreadId>,
 }
 
+/// An error or a panic.
 struct Fault {
     what: Failure,
-    is_panic: bool,
     ticket: u64,
     times: usize,
 }
@@ -56,26 +55,13 @@ pub fn open() {
     *RECORD.lock().unwrap_or_else(PoisonError::into_inner) = Some(Record::default());
 }
 
-pub fn fail(failure: Failure) {
-    report(Level::Fail, failure);
-}
-
-/// Outside a job the finding is still sent, and counts against the start-up or the shutdown.
-pub fn report(level: Level, mut finding: Failure) {
-    let wrap = match level {
-        Level::Fail => Message::Failure,
-        Level::Warn => Message::Warning,
-        Level::Ignore => return,
-    };
-    let has_room = with(|record| {
-        let first_failure = level == Level::Fail && !record.failed;
-        record.failed |= first_failure;
-        record.reported += 1;
-        first_failure || record.reported <= MAX_REPORTED
-    });
-    if has_room != Some(false) {
-        shorten(&mut finding.message);
-        link::send_now(wrap(finding));
+/// Outside a job the finding is still sent, and counts against the run.
+pub fn report(mut finding: Failure) {
+    shorten(&mut finding.message);
+    match with(|record| record.has_room_for(finding.kind)) {
+        Some(true) => link::send_now(Message::Finding(finding)),
+        Some(false) => {}
+        None => link::send_now(Message::Outside(finding)),
     }
 }
 
@@ -84,10 +70,6 @@ fn shorten(message: &mut String) {
         message.truncate(message.floor_char_boundary(MAX_MESSAGE_BYTES));
         message.push_str("\n[cut]");
     }
-}
-
-pub fn has_failed() -> bool {
-    with(|record| record.failed).unwrap_or(false)
 }
 
 pub fn skip(reason: String) {
@@ -99,16 +81,14 @@ pub fn expect_error(expected: Failure) {
 }
 
 pub fn engine_error(error: Failure) {
-    match parse_panic(&error.message) {
-        Some(panic) => with(|record| record.add(panic, true)),
-        None => with(|record| record.add(error, false)),
-    };
+    let fault = parse_panic(&error.message).unwrap_or(error);
+    with(|record| record.add(fault));
 }
 
 pub fn panicked(mut panic: Failure) -> Option<u64> {
     shorten(&mut panic.message);
     link::send_now(Message::Panicking(panic.clone()));
-    with(|record| record.add(panic, true))
+    with(|record| record.add(panic))
 }
 
 pub fn caught(ticket: u64) {
@@ -126,8 +106,15 @@ pub fn caught(ticket: u64) {
 }
 
 impl Record {
-    fn add(&mut self, mut what: Failure, is_panic: bool) -> u64 {
+    fn has_room_for(&mut self, kind: Kind) -> bool {
+        let reported = self.reported.entry(kind).or_default();
+        *reported += 1;
+        *reported <= MAX_REPORTED
+    }
+
+    fn add(&mut self, mut what: Failure) -> u64 {
         static TICKETS: AtomicU64 = AtomicU64::new(1);
+        let is_panic = what.kind == Kind::Panic;
         let thread = thread::current().id();
         let follows_panic = self.just_panicked == Some(thread);
         self.just_panicked = is_panic.then_some(thread);
@@ -140,7 +127,10 @@ impl Record {
             return 0;
         }
         if self.faults.len() >= MAX_FAULTS {
-            what = Failure::nowhere(format!("more than {MAX_FAULTS} different errors"));
+            what = Failure::nowhere(
+                what.kind,
+                format!("more than {MAX_FAULTS} different errors"),
+            );
         }
         shorten(&mut what.message);
         if let Some(same) = self.faults.iter_mut().rfind(|fault| fault.what == what) {
@@ -150,73 +140,61 @@ impl Record {
         let ticket = TICKETS.fetch_add(1, Ordering::Relaxed);
         self.faults.push(Fault {
             what,
-            is_panic,
             ticket,
             times: 1,
         });
         ticket
     }
-}
 
-/// Reports the errors and panics that nobody expected or caught, and the expected that never came.
-pub fn judge_faults(checks: Checks) {
-    let taken = with(|record| {
-        (
-            std::mem::take(&mut record.faults),
-            std::mem::take(&mut record.expected),
-        )
-    });
-    let (mut faults, mut expected) = taken.unwrap_or_default();
-    // The most exact text chooses first, so that a vaguer one cannot take its error.
-    expected.sort_by_key(|wanted| std::cmp::Reverse(wanted.message.len()));
-    expected.retain(|wanted| {
-        let matches =
-            |fault: &&mut Fault| fault.times > 0 && fault.what.message.contains(&wanted.message);
-        faults
-            .iter_mut()
-            .find(matches)
-            .map(|fault| fault.times -= 1)
-            .is_none()
-    });
-    for Fault {
-        what,
-        is_panic,
-        times,
-        ..
-    } in faults.into_iter().filter(|fault| fault.times > 0)
-    {
-        let (level, kind) = if is_panic {
-            (checks.panics, "panic outside the test's body")
-        } else {
-            (checks.errors, "engine error")
-        };
-        let repeats = if times > 1 {
-            format!(" ({times} times)")
-        } else {
-            String::new()
-        };
-        report(
-            level,
-            what.saying(format!("{kind}{repeats}: {}", what.message)),
-        );
-    }
-    for wanted in expected {
-        fail(wanted.saying(format!(
-            "expected an error containing {:?}, but none came",
-            wanted.message
-        )));
+    /// The errors and panics that nobody expected or caught, and the expected ones that never came.
+    fn unsettled(&mut self) -> Vec<Failure> {
+        let mut expected = std::mem::take(&mut self.expected);
+        // The most exact text chooses first, so that a vaguer one cannot take its error.
+        expected.sort_by_key(|wanted| std::cmp::Reverse(wanted.message.len()));
+        expected.retain(|wanted| {
+            let mut open = self.faults.iter_mut().filter(|fault| fault.times > 0);
+            let met = open.find(|fault| fault.what.message.contains(&wanted.message));
+            met.map(|fault| fault.times -= 1).is_none()
+        });
+        let faults = self.faults.iter().filter(|fault| fault.times > 0);
+        let missing = expected.iter().map(|wanted| {
+            let text = &wanted.message;
+            wanted.saying(format!(
+                "expected an error containing {text:?}, but none came"
+            ))
+        });
+        faults.map(Fault::describe).chain(missing).collect()
     }
 }
 
-/// Ends the job's record, and gives the reason if it asked to be skipped.
-pub fn close() -> Option<String> {
-    let record = RECORD
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .take()?;
-    if record.reported > MAX_REPORTED {
-        let note = format!("{} more not shown", record.reported - MAX_REPORTED);
-        link::send(Message::Warning(Failure::nowhere(note)));
+impl Fault {
+    fn describe(&self) -> Failure {
+        let label = match self.what.kind {
+            Kind::Panic => "panic outside the test's body",
+            _ => "engine error",
+        };
+        let repeats = match self.times {
+            1 => String::new(),
+            times => format!(" ({times} times)"),
+        };
+        let message = &self.what.message;
+        self.what.saying(format!("{label}{repeats}: {message}"))
     }
-    record.skipped
+}
+
+/// Ends the job's record in one step, so that no finding can fall between the job and what follows.
+pub fn close() -> Finish {
+    let record = RECORD.lock().unwrap_or_else(PoisonError::into_inner).take();
+    let mut record = record.unwrap_or_default();
+    for finding in record.unsettled() {
+        if record.has_room_for(finding.kind) {
+            link::send(Message::Finding(finding));
+        }
+    }
+    let too_many = |(kind, count): (Kind, usize)| Some((kind, count.checked_sub(MAX_REPORTED)?));
+    Finish {
+        skipped: record.skipped,
+        unsent: record.reported.into_iter().filter_map(too_many).collect(),
+        ..Finish::default()
+    }
 }

@@ -4,7 +4,9 @@ use godot::classes::object::ConnectFlags;
 use godot::classes::{Engine, ResourceLoader, Window};
 use godot::prelude::*;
 
-use crate::{Refused, cleanup, objects, survivors};
+use crate::cleanup::Cleanup;
+use crate::objects::{self, Refused};
+use crate::survivors;
 
 /// `driver::start` has checked that the main loop is one.
 pub fn tree() -> Gd<SceneTree> {
@@ -31,14 +33,14 @@ fn parentless(id: u64) -> Result<Gd<Node>, Refused> {
 }
 
 /// Under the root, where a change of scene leaves it alone.
-pub fn add_child(id: u64) -> Result<(), Refused> {
+pub fn add_child(id: u64, cleanup: &Cleanup) -> Result<(), Refused> {
     let node = parentless(id)?;
-    cleanup::free_at_teardown(id)?;
+    cleanup.free_at_teardown(id)?;
     root().add_child(&node);
     Ok(())
 }
 
-pub fn instantiate(path: &str) -> Result<u64, Refused> {
+pub fn instantiate(path: &str, cleanup: &Cleanup) -> Result<u64, Refused> {
     let mut loader = ResourceLoader::singleton();
     if !loader.exists(path) {
         return Err(format!(
@@ -50,13 +52,13 @@ pub fn instantiate(path: &str) -> Result<u64, Refused> {
         .and_then(|resource| resource.try_cast::<PackedScene>().ok()?.instantiate())
         .ok_or_else(|| format!("{path} could not be loaded as a scene"))?;
     let id = objects::id(&node);
-    cleanup::free_at_teardown(id)?;
+    cleanup.free_at_teardown(id)?;
     Ok(id)
 }
 
-pub fn mount(id: u64) -> Result<(), Refused> {
+pub fn mount(id: u64, cleanup: &Cleanup) -> Result<(), Refused> {
     let mut node = parentless(id)?;
-    cleanup::free_at_teardown(id)?;
+    cleanup.free_at_teardown(id)?;
     unload_current();
     // The engine accepts only a child of the root, and `ready` must already find it current.
     let make_current =

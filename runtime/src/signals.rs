@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use godot::builtin::{Callable, RustCallable, Variant};
 use godot::classes::Object;
 
-use crate::abi::variants::Arguments;
-use crate::{Refused, objects};
+use crate::engine_abi::variants::Arguments;
+use crate::objects::{self, Refused};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct SignalKey {
@@ -109,62 +109,61 @@ impl Drop for Recorder {
     }
 }
 
-thread_local!(static WATCHED: RefCell<HashMap<SignalKey, Recorder>> = RefCell::default());
+#[derive(Default)]
+pub struct WatchedSignals(RefCell<HashMap<SignalKey, Recorder>>);
 
-/// A signal that nobody watches is refused: a count of 0 for it would pass for "never emitted".
-fn emissions(key: &SignalKey) -> Result<Emissions, Refused> {
-    WATCHED
-        .with_borrow(|watched| Some(watched.get(key)?.emissions.clone()))
-        .ok_or_else(|| {
-            format!(
+impl WatchedSignals {
+    /// A signal that nobody watches is refused: a count of 0 for it would pass for "never emitted".
+    fn emissions(&self, key: &SignalKey) -> Result<Emissions, Refused> {
+        match self.0.borrow().get(key) {
+            Some(recorder) => Ok(recorder.emissions.clone()),
+            None => Err(format!(
                 "the signal `{}` of this object is not being watched",
                 key.name
+            )),
+        }
+    }
+
+    pub fn watch(&self, key: SignalKey) -> Result<(), Refused> {
+        let recorder = Recorder::connect(key.clone())?;
+        let _dropped_after_the_borrow = self.0.borrow_mut().insert(key, recorder);
+        Ok(())
+    }
+
+    pub fn unwatch(&self, key: &SignalKey) -> Result<(), Refused> {
+        self.emissions(key)?;
+        let _dropped_after_the_borrow = self.0.borrow_mut().remove(key);
+        Ok(())
+    }
+
+    pub fn unwatch_all(&self) {
+        self.0.take();
+    }
+
+    pub fn reset(&self, key: &SignalKey) -> Result<(), Refused> {
+        self.emissions(key).map(|emissions| emissions.clear())
+    }
+
+    pub fn reset_all(&self) {
+        let all: Vec<Emissions> = (self.0.borrow().values())
+            .map(|recorder| recorder.emissions.clone())
+            .collect();
+        all.iter().for_each(Emissions::clear);
+    }
+
+    pub fn count(&self, key: &SignalKey) -> Result<usize, Refused> {
+        Ok(self.emissions(key)?.lock().len())
+    }
+
+    pub fn arguments(&self, key: &SignalKey, emission: usize) -> Result<Arguments, Refused> {
+        let emissions = self.emissions(key)?;
+        let emissions = emissions.lock();
+        emissions.get(emission).cloned().ok_or_else(|| {
+            format!(
+                "`{}` has no emission {emission}: its count is {}",
+                key.name,
+                emissions.len()
             )
         })
-}
-
-pub fn watch(key: SignalKey) -> Result<(), Refused> {
-    let recorder = Recorder::connect(key.clone())?;
-    WATCHED.with_borrow_mut(|watched| watched.insert(key, recorder));
-    Ok(())
-}
-
-pub fn unwatch(key: &SignalKey) -> Result<(), Refused> {
-    emissions(key)?;
-    WATCHED.with_borrow_mut(|watched| watched.remove(key));
-    Ok(())
-}
-
-pub fn unwatch_all() {
-    WATCHED.take();
-}
-
-pub fn reset(key: &SignalKey) -> Result<(), Refused> {
-    emissions(key).map(|emissions| emissions.clear())
-}
-
-pub fn reset_all() {
-    let all: Vec<Emissions> = WATCHED.with_borrow(|watched| {
-        watched
-            .values()
-            .map(|recorder| recorder.emissions.clone())
-            .collect()
-    });
-    all.iter().for_each(Emissions::clear);
-}
-
-pub fn count(key: &SignalKey) -> Result<usize, Refused> {
-    Ok(emissions(key)?.lock().len())
-}
-
-pub fn arguments(key: &SignalKey, emission: usize) -> Result<Arguments, Refused> {
-    let emissions = emissions(key)?;
-    let emissions = emissions.lock();
-    emissions.get(emission).cloned().ok_or_else(|| {
-        format!(
-            "`{}` has no emission {emission}: its count is {}",
-            key.name,
-            emissions.len()
-        )
-    })
+    }
 }

@@ -12,7 +12,7 @@ use godot::classes::performance::Monitor;
 use godot::classes::{ClassDb, Performance};
 use godot::prelude::*;
 
-use crate::abi::object_db;
+use crate::engine_abi::object_db;
 use crate::objects;
 
 const SLOT_BITS: u32 = 24;

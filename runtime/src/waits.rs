@@ -4,16 +4,18 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use gdextest_abi::WaitKind;
-use gdextest_protocol::results::Failure;
+use gdextest_protocol::failure::Failure;
 use godot::classes::{Engine, Object};
 use godot::obj::Singleton;
 
-use crate::abi::variants::Arguments;
+use crate::engine_abi::variants::Arguments;
+use crate::objects::{self, Refused};
+use crate::scene;
 use crate::signals::{Recorder, SignalKey};
-use crate::{Refused, objects, scene};
 
 enum Goal {
     Frame(u64),
@@ -47,55 +49,54 @@ pub struct Pending {
 }
 
 #[derive(Default)]
-struct Waits {
-    open: BTreeMap<u64, Wait>,
-    last_id: u64,
-    pending: Vec<Pending>,
+pub struct Waits {
+    open: RefCell<BTreeMap<u64, Wait>>,
+    pending: RefCell<Vec<Pending>>,
 }
 
-thread_local!(static WAITS: RefCell<Waits> = RefCell::default());
+/// Ids are never used again, so a wait that outlived its test cannot be taken for another.
+static NEXT_ID: AtomicU64 = AtomicU64::new(1);
 
-pub fn begin(
-    kind: WaitKind,
-    amount: f64,
-    signal: &SignalKey,
-    origin: Failure,
-) -> Result<u64, Refused> {
-    let length = Duration::try_from_secs_f64(amount.clamp(0.0, f64::from(u32::MAX)))
-        .map_err(|_| format!("cannot wait for {amount} seconds"))?;
-    let engine = Engine::singleton();
-    let goal = match kind {
-        WaitKind::Frames => Goal::Frame(engine.get_process_frames() + length.as_secs()),
-        WaitKind::PhysicsFrames => {
-            Goal::PhysicsFrame(engine.get_physics_frames() + length.as_secs())
-        }
-        WaitKind::GameSeconds if !length.is_zero() => Goal::GameTime {
-            left: amount,
-            running_frame: scene::root().get_process_delta_time(),
-        },
-        WaitKind::GameSeconds | WaitKind::WallSeconds => Goal::WallTime(length),
-        WaitKind::Condition => Goal::Condition,
-        WaitKind::Signal => Goal::Signal(Recorder::connect(signal.clone())?),
-    };
-    let wait = Wait {
-        goal,
-        origin,
-        begun: Instant::now(),
-        first_polled: None,
-    };
-    Ok(WAITS.with_borrow_mut(|waits| {
-        waits.last_id += 1;
-        waits.open.insert(waits.last_id, wait);
-        waits.last_id
-    }))
-}
+impl Waits {
+    pub fn begin(
+        &self,
+        kind: WaitKind,
+        amount: f64,
+        signal: &SignalKey,
+        origin: Failure,
+    ) -> Result<u64, Refused> {
+        let length = Duration::try_from_secs_f64(amount.clamp(0.0, f64::from(u32::MAX)))
+            .map_err(|_| format!("cannot wait for {amount} seconds"))?;
+        let engine = Engine::singleton();
+        let goal = match kind {
+            WaitKind::Frames => Goal::Frame(engine.get_process_frames() + length.as_secs()),
+            WaitKind::PhysicsFrames => {
+                Goal::PhysicsFrame(engine.get_physics_frames() + length.as_secs())
+            }
+            WaitKind::GameSeconds if !length.is_zero() => Goal::GameTime {
+                left: amount,
+                running_frame: scene::root().get_process_delta_time(),
+            },
+            WaitKind::GameSeconds | WaitKind::WallSeconds => Goal::WallTime(length),
+            WaitKind::Condition => Goal::Condition,
+            WaitKind::Signal => Goal::Signal(Recorder::connect(signal.clone())?),
+        };
+        let wait = Wait {
+            goal,
+            origin,
+            begun: Instant::now(),
+            first_polled: None,
+        };
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        self.open.borrow_mut().insert(id, wait);
+        Ok(id)
+    }
 
-/// Called at the start of each frame of a test, after its first.
-pub fn advance() {
-    let delta = scene::root().get_process_delta_time();
-    WAITS.with_borrow_mut(|waits| {
-        waits.pending.clear();
-        for wait in waits.open.values_mut() {
+    /// Called at the start of each frame of a test, after its first.
+    pub fn advance(&self) {
+        let delta = scene::root().get_process_delta_time();
+        self.pending.take();
+        for wait in self.open.borrow_mut().values_mut() {
             if let Goal::GameTime {
                 left,
                 running_frame,
@@ -104,14 +105,13 @@ pub fn advance() {
                 *left -= std::mem::replace(running_frame, delta);
             }
         }
-    });
-}
+    }
 
-/// A wait that outlived its test never resolves.
-pub fn poll(id: u64, timeout_ms: Option<u64>) -> bool {
-    let engine = Engine::singleton();
-    WAITS.with_borrow_mut(|waits| {
-        let Some(wait) = waits.open.get_mut(&id) else {
+    /// A wait that outlived its test never resolves.
+    pub fn poll(&self, id: u64, timeout_ms: Option<u64>) -> bool {
+        let engine = Engine::singleton();
+        let mut open = self.open.borrow_mut();
+        let Some(wait) = open.get_mut(&id) else {
             return false;
         };
         let resolved = match &wait.goal {
@@ -123,7 +123,7 @@ pub fn poll(id: u64, timeout_ms: Option<u64>) -> bool {
             Goal::Signal(recorder) => recorder.count() > 0,
         };
         if !resolved {
-            waits.pending.push(Pending {
+            self.pending.borrow_mut().push(Pending {
                 origin: wait.origin.clone(),
                 waited: wait.first_polled.get_or_insert_with(Instant::now).elapsed(),
                 timeout_ms,
@@ -133,24 +133,23 @@ pub fn poll(id: u64, timeout_ms: Option<u64>) -> bool {
             });
         }
         resolved
-    })
-}
-
-pub fn take_pending() -> Vec<Pending> {
-    WAITS.with_borrow_mut(|waits| std::mem::take(&mut waits.pending))
-}
-
-/// Gives a signal's arguments, if it came.
-pub fn end(id: u64) -> Option<Arguments> {
-    match WAITS.with_borrow_mut(|waits| waits.open.remove(&id))?.goal {
-        Goal::Signal(recorder) => recorder.emission(0),
-        _ => None,
     }
-}
 
-pub fn end_all() {
-    WAITS.with_borrow_mut(|waits| {
-        waits.pending.clear();
-        std::mem::take(&mut waits.open)
-    });
+    pub fn take_pending(&self) -> Vec<Pending> {
+        self.pending.take()
+    }
+
+    /// Gives a signal's arguments, if it came.
+    pub fn end(&self, id: u64) -> Option<Arguments> {
+        let wait = self.open.borrow_mut().remove(&id)?;
+        match wait.goal {
+            Goal::Signal(recorder) => recorder.emission(0),
+            _ => None,
+        }
+    }
+
+    pub fn end_all(&self) {
+        self.pending.take();
+        self.open.take();
+    }
 }

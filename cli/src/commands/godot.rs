@@ -2,14 +2,16 @@
 
 use std::process::Command;
 
+use gdextest_protocol::text::count;
+use gdextest_runner::Project;
 use gdextest_runner::engine::{self, Choice};
-use gdextest_runner::report::count;
-use gdextest_runner::{Error, Project, Result};
+use gdextest_supervisor::CannotStart;
+use gdextest_verdict::Exit;
 use godot_fetch::{CacheEntry, Fetcher, releases};
 use indicatif::HumanBytes;
 
-use crate::Exit;
 use crate::args::{EngineArgs, GodotCommand};
+use crate::error::{Error, Result};
 use crate::terminal::{Terminal, note, print};
 
 pub fn run(project: &Project, command: GodotCommand) -> Result<Exit> {
@@ -29,8 +31,8 @@ pub fn run(project: &Project, command: GodotCommand) -> Result<Exit> {
         } => {
             let choice = choose(&args)?;
             let Choice::Pinned(lock) = &choice else {
-                return Err(Error::Usage(
-                    "the engine in use is unpinned, so there is nothing to fetch".to_owned(),
+                return Err(Error::usage(
+                    "the engine in use is unpinned, so there is nothing to fetch",
                 ));
             };
             print(choice.executable(args.offline, ui)?.display());
@@ -49,7 +51,7 @@ pub fn run(project: &Project, command: GodotCommand) -> Result<Exit> {
             .for_each(|entry| print(describe(entry))),
         GodotCommand::Path(args) => print(choose(&args)?.executable(args.offline, ui)?.display()),
         GodotCommand::Verify => {
-            let lock = engine::current_lock(project)?.ok_or(Error::NoPin)?;
+            let lock = engine::current_lock(project)?.ok_or(engine::Error::NoPin)?;
             Fetcher::from_env(true)?
                 .verify(&lock)?
                 .iter()
@@ -85,19 +87,18 @@ pub fn run(project: &Project, command: GodotCommand) -> Result<Exit> {
         } => {
             let program = choose(&args)?.executable(args.offline, ui)?;
             let error = hand_over(Command::new(&program).args(arguments));
-            return Err(Error::CannotStart {
+            return Err(CannotStart {
                 program,
                 reason: error.to_string(),
-            });
+            }
+            .into());
         }
     }
     Ok(Exit::Passed)
 }
 
 fn nothing_to_keep() -> Error {
-    Error::Usage(
-        "this project has no current gdextest.lock to keep; --all removes every engine".to_owned(),
-    )
+    Error::usage("this project has no current gdextest.lock to keep; --all removes every engine")
 }
 
 fn describe(entry: &CacheEntry) -> String {

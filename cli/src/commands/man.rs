@@ -4,10 +4,10 @@ use std::io;
 use std::path::Path;
 
 use clap::CommandFactory;
-use gdextest_runner::Result;
+use gdextest_verdict::Exit;
 
-use crate::Exit;
 use crate::args::Cli;
+use crate::error::Result;
 
 /// Writes `gdextest.1`, and a page for each command that it refers to.
 pub fn write(folder: &Path) -> Result<Exit> {

@@ -4,33 +4,40 @@ mod godot;
 mod man;
 mod options;
 mod test;
+mod web;
 
 use std::io::Write;
 use std::path::Path;
 
 use clap::CommandFactory;
 use gdextest_protocol::flags::RunnerFlags;
-use gdextest_runner::cpp::scons;
-use gdextest_runner::doctor::{self, Finding};
-use gdextest_runner::init::{self, InitOptions};
-use gdextest_runner::report::{self, ConsoleStyle, ReportFiles, count, merge};
-use gdextest_runner::stage::Tools;
-use gdextest_runner::{Project, Result, clean, verify};
+use gdextest_protocol::text::count;
+use gdextest_report::ConsoleStyle;
+use gdextest_runner::Project;
+use gdextest_runner::build::cpp::scons;
+use gdextest_runner::pipeline::prepare::{self, Tools};
+use gdextest_runner::pipeline::report_files::ReportFiles;
+use gdextest_runner::pipeline::verify;
+use gdextest_runner::setup::clean;
+use gdextest_runner::setup::doctor::{self, Finding};
+use gdextest_runner::setup::init::{self, InitOptions};
+use gdextest_verdict::Exit;
 
-use crate::Exit;
 use crate::args::{
     Cli, Command, EngineArgs, FixtureArgs, InitArgs, ReportArgs, SconsAction, VerifyArgs,
 };
+use crate::error::Result;
+use crate::runtime::RUNTIME;
 use crate::terminal::{self, Terminal, note, print};
 
 pub fn run(cli: Cli) -> Result<Exit> {
     let (root, flags) = (&cli.project_root, &cli.runner_flags);
     match cli.command {
         Command::Test(args) if flags.list => {
-            test::list(root, &args.stage, &args.selection, flags, None)
+            test::list(root, &args.prepare, &args.selection, flags, None)
         }
         Command::Test(args) => test::test(root, &args, flags),
-        Command::List(args) => test::list(root, &args.stage, &args.selection, flags, args.json),
+        Command::List(args) => test::list(root, &args.prepare, &args.selection, flags, args.json),
         Command::Init(args) => init(root, args),
         Command::Doctor(args) => Ok(doctor(root, &args)),
         Command::Scaffold(args) => {
@@ -47,7 +54,7 @@ pub fn run(cli: Cli) -> Result<Exit> {
         Command::Verify(args) => verify(root, &args),
         Command::Fixture(args) => fixture(root, &args),
         Command::Godot(command) => godot::run(&Project::open(root)?, command),
-        Command::Web(args) => crate::web::run(root, args),
+        Command::Web(args) => web::run(root, args),
         Command::Clean => clean(root),
         Command::Man { folder } => man::write(&folder),
         Command::Completions { shell } => {
@@ -57,10 +64,6 @@ pub fn run(cli: Cli) -> Result<Exit> {
             Ok(Exit::Passed)
         }
     }
-}
-
-pub fn verdict(failed: bool) -> Exit {
-    if failed { Exit::Failed } else { Exit::Passed }
 }
 
 fn init(root: &Path, args: InitArgs) -> Result<Exit> {
@@ -106,27 +109,23 @@ fn scons(project: &Project, action: SconsAction) -> Result<Exit> {
         SconsAction::Variables => print(serde_json::json!(scons::variables(project)?)),
         SconsAction::Fixture => note(format_args!(
             "wrote the fixture to {}",
-            scons::write_fixture(project, crate::RUNTIME)?.display()
+            prepare::write_scons_fixture(project, RUNTIME)?.display()
         )),
     }
     Ok(Exit::Passed)
 }
 
 fn report(args: ReportArgs) -> Result<Exit> {
-    let outputs: Vec<_> = args.json.iter().chain(&args.junit).cloned().collect();
     let files = ReportFiles {
         json: args.json.into_iter().collect(),
         junit: args.junit,
     };
-    merge::check_apart(&args.files, &outputs)?;
-    files.clear()?;
-    let merged = merge::merge(&merge::expand(&args.files)?)?;
-    files.write(&merged.results, true)?;
+    let merged = files.merge(&args.files)?;
     if args.console {
         terminal::console(args.color, None, ConsoleStyle::default()).replay(&merged.results);
     }
     if files.json.is_empty() {
-        let _ = std::io::stdout().write_all(&report::json(&merged.results, true)?);
+        let _ = std::io::stdout().write_all(&gdextest_report::json(&merged.results, true)?);
     }
     for file in &merged.unchecked {
         note(format_args!(
@@ -138,21 +137,17 @@ fn report(args: ReportArgs) -> Result<Exit> {
         .problems
         .iter()
         .for_each(|problem| note(format_args!("error: {problem}")));
-    Ok(if merged.problems.is_empty() {
-        verdict(merged.results.failed())
-    } else {
-        Exit::Error
-    })
+    Ok(Exit::of(&merged.results))
 }
 
 fn verify(root: &Path, args: &VerifyArgs) -> Result<Exit> {
-    let (project, ui, stage) = (
+    let (project, ui, prepare) = (
         Project::open(root)?,
         &mut Terminal::default(),
-        args.stage.options(false),
+        args.prepare.options(false),
     );
     let options = args.selection.options(&project, &RunnerFlags::default())?;
-    let outcome = verify::verify(&Tools::gather(&project, &stage, ui)?, &options, ui)?;
+    let outcome = verify::verify(&Tools::gather(&project, &prepare, ui)?, &options, ui)?;
     for verify::Difference {
         id,
         what,
@@ -187,14 +182,15 @@ fn verify(root: &Path, args: &VerifyArgs) -> Result<Exit> {
         outcome.differences.len(),
         failed.len()
     ));
-    Ok(verdict(
-        !outcome.differences.is_empty() || !failed.is_empty(),
-    ))
+    Ok(match Exit::of(&outcome.first) {
+        Exit::Passed if !outcome.differences.is_empty() => Exit::Failed,
+        exit => exit,
+    })
 }
 
 fn fixture(root: &Path, args: &FixtureArgs) -> Result<Exit> {
-    let (project, stage) = (Project::open(root)?, args.stage.options(false));
-    let (libraries, digest) = Tools::gather(&project, &stage, &mut Terminal::default())?
+    let (project, prepare) = (Project::open(root)?, args.prepare.options(false));
+    let (libraries, digest) = Tools::gather(&project, &prepare, &mut Terminal::default())?
         .write_fixture(&std::path::absolute(&args.out)?)?;
     libraries
         .iter()

@@ -2,13 +2,15 @@
 
 use gdextest_protocol::flags::RunnerFlags;
 use gdextest_protocol::select::Selection;
+use gdextest_runner::Project;
 use gdextest_runner::engine::EngineOptions;
-use gdextest_runner::run::{self, Debugger, RunOptions};
-use gdextest_runner::stage::StageOptions;
-use gdextest_runner::{Error, Project, Result};
+use gdextest_runner::pipeline::prepare::PrepareOptions;
+use gdextest_runner::pipeline::run::RunOptions;
+use gdextest_runner::pipeline::{self, Debugger, failed};
 
-use crate::RUNTIME;
-use crate::args::{DebuggerName, EngineArgs, SelectionArgs, StageArgs, TestArgs};
+use crate::args::{DebuggerName, EngineArgs, PrepareArgs, SelectionArgs, TestArgs};
+use crate::error::Result;
+use crate::runtime::RUNTIME;
 
 impl EngineArgs {
     pub fn options(&self) -> EngineOptions {
@@ -21,9 +23,9 @@ impl EngineArgs {
     }
 }
 
-impl StageArgs {
-    pub fn options(&self, quiet: bool) -> StageOptions {
-        StageOptions {
+impl PrepareArgs {
+    pub fn options(&self, quiet: bool) -> PrepareOptions {
+        PrepareOptions {
             runtime: RUNTIME,
             engine: self.engine.options(),
             no_build: self.no_build,
@@ -35,13 +37,13 @@ impl StageArgs {
 impl SelectionArgs {
     pub fn options(&self, project: &Project, flags: &RunnerFlags) -> Result<RunOptions> {
         let mut options = RunOptions::from_config(&project.config);
-        flags.override_settings(&mut options.settings);
-        let only = self.failed.then(|| run::last_failures(project));
+        flags.override_settings(&mut options.tests.settings);
+        let only = self.failed.then(|| failed::last_failures(project));
         if only.as_ref().is_some_and(|ids| ids.is_empty()) {
-            return Err(Error::NothingFailed);
+            return Err(pipeline::Error::NothingFailed.into());
         }
-        options.run_ignored = self.ignored || self.include_ignored || self.failed;
-        options.selection = Selection {
+        options.tests.run_ignored = self.ignored || self.include_ignored || self.failed;
+        options.tests.selection = Selection {
             filter: flags.selection.filter.clone(),
             fragments: self.fragments.clone(),
             tags: self.tag.clone(),
@@ -53,7 +55,7 @@ impl SelectionArgs {
         };
         self.filter
             .iter()
-            .for_each(|patterns| options.selection.filter.add(patterns));
+            .for_each(|patterns| options.tests.selection.filter.add(patterns));
         Ok(options)
     }
 }
@@ -66,23 +68,23 @@ impl TestArgs {
             DebuggerName::Lldb => Debugger::Lldb,
         });
         // Debuggers cannot share a terminal.
-        options.jobs = if self.debugger.is_some() {
+        options.tests.jobs = if self.debugger.is_some() {
             1
         } else {
-            self.jobs.map_or(options.jobs, |jobs| jobs.0)
+            self.jobs.map_or(options.tests.jobs, |jobs| jobs.0)
         };
-        options.retries = self.retries.unwrap_or(options.retries);
-        options.settings.seed = self.seed.unwrap_or(options.settings.seed);
-        options.settings.real_time |= self.real_time;
+        options.tests.retries = self.retries.unwrap_or(options.tests.retries);
+        options.tests.settings.seed = self.seed.unwrap_or(options.tests.settings.seed);
+        options.tests.settings.real_time |= self.real_time;
         options.raw_log = self.output.raw_log.clone().or(options.raw_log);
-        (options.isolate, options.fail_fast) = (self.isolate, self.fail_fast);
-        (options.repeat, options.verbose) = (self.repeat, self.output.verbose);
+        (options.tests.isolate, options.tests.fail_fast) = (self.isolate, self.fail_fast);
+        (options.tests.repeat, options.verbose) = (self.repeat, self.output.verbose);
         Ok(options)
     }
 
     /// The command that runs tests again as this run did, up to its selection.
     pub fn rerun_words(&self, root: &std::path::Path, flags: &RunnerFlags) -> Vec<String> {
-        let engine = &self.stage.engine;
+        let engine = &self.prepare.engine;
         let valued = [
             (
                 "--project-root",
@@ -103,7 +105,7 @@ impl TestArgs {
             ),
         ];
         let switches = [
-            ("--no-build", self.stage.no_build),
+            ("--no-build", self.prepare.no_build),
             ("--real-time", self.real_time),
             (
                 "--include-ignored",

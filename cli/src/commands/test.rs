@@ -5,14 +5,18 @@ use std::path::{Path, PathBuf};
 
 use gdextest_protocol::flags::RunnerFlags;
 use gdextest_protocol::results::Results;
+use gdextest_report::{ConsoleStyle, Reporter};
+use gdextest_runner::Project;
 use gdextest_runner::files::{clear_report, write_atomically};
-use gdextest_runner::report::{Annotations, ConsoleStyle, ReportFiles, Reporter, Scrubber};
-use gdextest_runner::stage::Tools;
-use gdextest_runner::watch::Watcher;
-use gdextest_runner::{Project, Result, interrupt, run};
+use gdextest_runner::pipeline::prepare::Tools;
+use gdextest_runner::pipeline::report_files::{ReportFiles, annotations, scrubber};
+use gdextest_runner::pipeline::watch::Watcher;
+use gdextest_runner::pipeline::{failed, run};
+use gdextest_supervisor::interrupt;
+use gdextest_verdict::Exit;
 
-use crate::Exit;
-use crate::args::{SelectionArgs, StageArgs, TestArgs};
+use crate::args::{PrepareArgs, SelectionArgs, TestArgs};
+use crate::error::{Error, Result};
 use crate::terminal::{self, Terminal, note, print};
 
 /// Another engine process is worth its start when it would save this much.
@@ -20,7 +24,7 @@ const WORTH_A_WORKER_MS: u64 = 2000;
 
 pub fn list(
     root: &Path,
-    stage: &StageArgs,
+    prepare: &PrepareArgs,
     selection: &SelectionArgs,
     flags: &RunnerFlags,
     json: Option<Option<PathBuf>>,
@@ -28,13 +32,13 @@ pub fn list(
     json.iter()
         .flatten()
         .try_for_each(|path| clear_report(path))?;
-    let (project, ui, stage) = (
+    let (project, ui, prepare) = (
         Project::open(root)?,
         &mut Terminal::default(),
-        stage.options(false),
+        prepare.options(false),
     );
     let options = selection.options(&project, flags)?;
-    let tests = run::list(&Tools::gather(&project, &stage, ui)?, &options, ui)?;
+    let tests = run::list(&Tools::gather(&project, &prepare, ui)?, &options, ui)?;
     let as_json =
         || serde_json::to_string(&HashMap::from([("tests", &tests)])).map_err(std::io::Error::from);
     match json {
@@ -83,15 +87,9 @@ pub fn test(root: &Path, args: &TestArgs, flags: &RunnerFlags) -> Result<Exit> {
             .chain(&project.config.test.raw_log);
         watcher.cover(
             &project,
-            &files
-                .json
-                .iter()
-                .chain(&files.junit)
-                .chain(logs)
-                .cloned()
-                .collect::<Vec<_>>(),
+            &files.paths().chain(logs).cloned().collect::<Vec<_>>(),
         )?;
-        let exit = once().unwrap_or_else(|error| terminal::report_error(&error));
+        let exit = once().unwrap_or_else(Error::report);
         if interrupt::requested() {
             return Ok(exit);
         }
@@ -112,10 +110,10 @@ fn test_once(
     let mut options = args.options(project, flags)?;
     options.hash_libraries = !files.json.is_empty() && !output.reproducible;
     if args.watch {
-        options.first = run::last_failures(project);
+        options.tests.first = failed::last_failures(project);
     }
-    let stage = args.stage.options(quiet);
-    let tools = Tools::gather(project, &stage, ui)?;
+    let prepare = args.prepare.options(quiet);
+    let tools = Tools::gather(project, &prepare, ui)?;
     if args.no_run {
         tools.build()?;
         note(format_args!(
@@ -137,7 +135,7 @@ fn test_once(
         config.color,
         style,
     ))];
-    if let Some(annotations) = Annotations::from_environment(std::io::stdout(), project) {
+    if let Some(annotations) = annotations(std::io::stdout(), project) {
         reporters.push(Box::new(annotations));
     }
     // Held until the files are written, which a first Ctrl-C must not cut short.
@@ -153,10 +151,10 @@ fn test_once(
         note(format_args!("the fixture is in {}", fixture.display()));
     }
     if output.reproducible {
-        Scrubber::new(project, &[&fixture]).results(&mut results);
+        scrubber(project, &[&fixture]).results(&mut results);
     }
     files.write(&results, false)?;
-    Ok(super::verdict(results.failed()))
+    Ok(Exit::of(&results))
 }
 
 /// Whole suites go to workers, so the longest one is as fast as it gets.

@@ -226,6 +226,6 @@ fn the_runner_flags_work_in_an_engine_started_by_hand() {
         by_hand(project.set("PUPPET_ONE", "exit"), "--gdextest-filter=first")
             .exits(1)
             .outcomes(),
-        ["first.one crashed"]
+        ["first.one crashed", "first.two skipped"]
     );
 }

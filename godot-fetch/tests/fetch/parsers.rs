@@ -48,12 +48,18 @@ fn other_text_and_old_versions_are_refused() {
         "|4|4.|4.5.|4.x|4.5.x|latest|4.5.1.2|4.+5|4.5-stable1|4.5-mono|4.5-rc1x|4.9999999999";
     for text in texts.split('|') {
         assert!(
-            matches!(text.parse::<Version>(), Err(Error::InvalidVersion { .. })),
+            matches!(
+                text.parse::<Version>(),
+                Err(godot_fetch::BadVersion::Unreadable(_))
+            ),
             "{text}"
         );
     }
     for text in ["4.4.1", "3.6"] {
-        assert_says(text.parse::<Version>(), &[text, "too old", "4.5"]);
+        assert_says(
+            text.parse::<Version>().map_err(Error::from),
+            &[text, "too old", "4.5"],
+        );
     }
 }
 

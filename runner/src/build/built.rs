@@ -6,14 +6,12 @@ use gdextest_fixture::{Stamp, TestLibrary};
 use object::{Object, ReadCache};
 use serde::{Deserialize, Serialize};
 
-use crate::cargo::{GodotCrate, Package};
-use crate::cpp::Exports;
-use crate::files::{read_note, relative, slashes, write_note};
-use crate::{Error, Project, Result};
-
-/// No crate can have this name. A C++ project's own manifest is known by its entry symbol.
-const CPP_NAME: &str = "C++";
-const NOTE: &str = "build.json";
+use super::error::{Error, Result};
+use super::exports::Exports;
+use crate::Project;
+use crate::files::{read_note, write_note};
+use crate::library::Library;
+use crate::project::BUILD_NOTE;
 
 /// Holds no absolute path, so the build folder works wherever it is copied to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,8 +28,8 @@ pub struct Built {
 
 impl Built {
     pub fn read(build_dir: &Path) -> Result<Self> {
-        let built =
-            read_note(&build_dir.join(NOTE)).filter(|built: &Self| built.file(build_dir).is_file());
+        let built = read_note(&build_dir.join(BUILD_NOTE))
+            .filter(|built: &Self| built.file(build_dir).is_file());
         built.ok_or_else(|| Error::NotBuilt(build_dir.to_owned()))
     }
 
@@ -70,7 +68,7 @@ impl Built {
             }
         }
         if before.as_ref() != Some(&built) {
-            write_note(&build_dir.join(NOTE), &built)?;
+            write_note(&build_dir.join(BUILD_NOTE), &built)?;
         }
         Ok(built)
     }
@@ -84,51 +82,6 @@ impl Built {
             file: self.file(build_dir),
             name: self.library.name.clone(),
             exports: self.exports.clone(),
-        }
-    }
-}
-
-/// What a run needs to know of the test library, with or without a compiler at hand.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Library {
-    pub name: String,
-    /// Of the `godot` crate or godot-cpp, where that is known.
-    pub api_level: Option<String>,
-    /// From the project's root to the workspace's, which `file!()` counts from, and back.
-    to_workspace: String,
-    to_root: String,
-}
-
-impl Library {
-    pub fn cpp(project: &Project) -> Self {
-        Self {
-            name: CPP_NAME.to_owned(),
-            api_level: crate::cpp::api_level(project),
-            to_workspace: ".".to_owned(),
-            to_root: ".".to_owned(),
-        }
-    }
-
-    pub fn new(package: &Package, godot: &GodotCrate, project: &Project) -> Self {
-        Self {
-            name: package.library.clone(),
-            api_level: godot.api_level(),
-            to_workspace: slashes(&relative(&package.workspace_root, &project.root)),
-            to_root: slashes(&relative(&project.root, &package.workspace_root)),
-        }
-    }
-
-    pub fn is_cpp(&self) -> bool {
-        self.name == CPP_NAME
-    }
-
-    /// Names one of the library's source files from the project's root, as reports do.
-    pub fn rebase(&self, file: &mut String) {
-        if self.to_workspace != "." && file.ends_with(".rs") && Path::new(file).is_relative() {
-            *file = match Path::new(file).strip_prefix(&self.to_root) {
-                Ok(inside) => slashes(inside),
-                Err(_) => format!("{}/{file}", self.to_workspace),
-            };
         }
     }
 }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use godot_fetch::Version;
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
-use super::CargoConfig;
+use super::error::{Error, Result};
 use super::table::TOP;
+use super::types::CargoConfig;
 use crate::files::{slashes, write_atomically};
-use crate::{Error, Result};
 
 /// A TOML file that is saved with the byte order mark and line ends that it came with.
 pub struct TomlFile {

@@ -2,16 +2,29 @@
 
 use std::path::Path;
 
-use gdextest_protocol::settings::{Checks, Level, Settings};
+use gdextest_protocol::settings::{Checks, Host, Level, Settings};
 use godot_fetch::{Checksum, Pin, Version};
 use toml_edit::Value;
 
-use super::table::{Table, boolean, choice, count, file, identifier, positive, string, strings};
-use super::{CargoConfig, Config, CppConfig, FixtureConfig, Host, HostConfig, TestConfig};
-use crate::Result;
-use crate::engine::requirement::parse_minimum;
+use super::error::Result;
+use super::table::{
+    self, Table, boolean, choice, count, file, identifier, positive, string, strings,
+};
+use super::types::{
+    CargoConfig, Config, CppConfig, FixtureConfig, HostConfig, TestConfig, WebConfig,
+};
 
 impl Config {
+    /// A missing file means all defaults.
+    pub fn load(path: &Path) -> Result<Self> {
+        let text = if path.exists() {
+            table::read_text(path)?
+        } else {
+            String::new()
+        };
+        Self::parse(&text, path)
+    }
+
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let table = &mut Table::parse(text, path)?;
         let pin = read_pin(table);
@@ -37,7 +50,7 @@ impl Config {
             test: read_test(table)?,
             host: read_host(table)?,
             fixture: read_fixture(table)?,
-            web: crate::web::WebConfig::read(table)?,
+            web: read_web(table)?,
         };
         check_keys_without_effect(table)?;
         // A misspelt key explains an incomplete pin better than the pin's own error does.
@@ -49,6 +62,20 @@ impl Config {
     }
 }
 
+/// Reads `4.5` or `4.5.1`, however old.
+pub fn parse_minimum(text: &str) -> Option<Version> {
+    let numbers: Vec<u32> = text
+        .trim()
+        .split('.')
+        .map(|number| number.parse().ok())
+        .collect::<Option<_>>()?;
+    match numbers[..] {
+        [major, minor] => Some(Version::stable(major, minor, 0)),
+        [major, minor, patch] => Some(Version::stable(major, minor, patch)),
+        _ => None,
+    }
+}
+
 fn minimum(value: &Value) -> Result<Version, String> {
     value
         .as_str()
@@ -56,10 +83,10 @@ fn minimum(value: &Value) -> Result<Version, String> {
         .ok_or_else(|| "a version in quotes, as in \"4.5\"".to_owned())
 }
 
-fn parsed<T>(
+fn parsed<T, E: std::fmt::Display>(
     value: &Value,
     wanted: &str,
-    parse: fn(&str) -> godot_fetch::Result<T>,
+    parse: fn(&str) -> Result<T, E>,
 ) -> Result<T, String> {
     parse(value.as_str().ok_or(wanted)?).map_err(|error| format!("{wanted}: {error}"))
 }
@@ -262,6 +289,19 @@ fn read_cpp(table: &mut Table) -> Result<CppConfig> {
             .unwrap_or_else(|| "libgdextest".to_owned()),
         command: table.take(&["build.command"], command)?,
         library: table.take(&["build.library"], file)?,
+    })
+}
+
+fn read_web(table: &mut Table) -> Result<WebConfig> {
+    Ok(WebConfig {
+        project: table.take(&["web.project"], file)?,
+        preset: table.take(&["web.preset"], string)?,
+        template: table.take(&["web.template"], file)?,
+        release: table.take(&["web.release"], boolean)?.unwrap_or(false),
+        tests: table.take(&["web.tests"], file)?.unwrap_or_default(),
+        timeout_ms: table
+            .take(&["web.timeout_ms"], positive)?
+            .unwrap_or(3_600_000),
     })
 }
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::Config;
-use crate::Error;
+use super::error::Error;
+use super::types::Config;
 
 struct Line {
     comments: Vec<String>,
@@ -75,7 +75,7 @@ pub fn repair(text: &str) -> (String, Vec<String>) {
 fn is_valid(text: &str) -> bool {
     !matches!(
         Config::parse(text, Path::new("")),
-        Err(Error::Config { .. })
+        Err(Error::Invalid { .. })
     )
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use toml_edit::{Document, TableLike, Value};
 
-use crate::{Error, Result};
+use super::error::{Error, Result};
 
 pub const TOP: &str = "gdextest";
 
@@ -34,7 +34,7 @@ impl<'a> Table<'a> {
         let line = |span: Option<Range<usize>>| {
             1 + span.map_or(0, |span| line_ends.partition_point(|&end| end < span.start))
         };
-        let document = Document::parse(text).map_err(|error| Error::Config {
+        let document = Document::parse(text).map_err(|error| Error::Invalid {
             path: path.to_owned(),
             line: line(error.span()),
             reason: error.message().trim().replace('\n', "; "),
@@ -101,7 +101,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn error(&self, line: usize, reason: String) -> Error {
-        Error::Config {
+        Error::Invalid {
             path: self.path.to_owned(),
             line,
             reason,

@@ -5,10 +5,13 @@ use std::process::Command;
 use std::time::Duration;
 
 use gdextest_fixture::Stamp;
+use gdextest_supervisor::{CannotStart, run_to_end};
+use gdextest_verdict::Ending;
 use godot_fetch::Version;
 
+use super::error::{Error, Result};
+use crate::Project;
 use crate::files::{read_note, write_note};
-use crate::{Error, Project, Result, process};
 
 const PROBE_LIMIT: Duration = Duration::from_secs(30);
 
@@ -89,14 +92,14 @@ pub fn version(executable: &Path, project: &Project) -> Result<Version> {
     }
     let mut command = Command::new(executable);
     command.args(["--headless", "--version"]);
-    let (ending, output) = process::run_to_end(command, PROBE_LIMIT)?;
-    let program = executable.to_owned();
+    let (ending, output) = run_to_end(command, PROBE_LIMIT)?;
+    let (program, output) = (executable.to_owned(), output.text);
     match Version::from_engine_output(&output) {
         Some(version) => Ok(write_note(&note, &(stamp, output)).map(|()| version)?),
-        None if ending.code() == Some(127) => Err(Error::CannotStart {
+        None if ending == Ending::Exited(127) => Err(Error::from(CannotStart {
             program,
             reason: format!("it {ending}: {}", output.trim()),
-        }),
+        })),
         None => Err(Error::NotGodot {
             program,
             output: format!("{output}\n(it {ending})"),

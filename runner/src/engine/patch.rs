@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
-use gdextest_fixture::owned;
+use gdextest_fixture::{owned, sha256};
 use godot_fetch::{Checksum, Engine, Fetcher};
 use walkdir::WalkDir;
 
-use crate::Result;
-use crate::files::{relative, sha256};
+use super::error::Result;
+use crate::files::relative;
 
 const VARIABLE: &str = "GDEXTEST_ENGINE_PATCHER";
 

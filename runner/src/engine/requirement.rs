@@ -1,11 +1,15 @@
 //! The oldest engine that a project can run on.
 
+use std::path::PathBuf;
+
 use gdextest_fixture::find_own_manifest;
 use gdextest_fixture::godot_file::{GodotFile, strings};
 use godot_fetch::{Version, releases};
 
-use crate::build::Library;
-use crate::{Error, Project, Result};
+use super::error::{Error, Result};
+use crate::Project;
+use crate::config::parse_minimum;
+use crate::library::Library;
 
 #[derive(Clone, Debug)]
 pub struct Requirement {
@@ -15,26 +19,22 @@ pub struct Requirement {
 }
 
 impl Requirement {
-    pub(crate) fn hint(&self, engine: Version) -> String {
-        let pin = format!(
-            "pin a newer engine with `gdextest godot pin {}`",
-            self.version
-        );
-        if self.is_api_level && engine.is_supported() {
-            return format!(
-                "add the feature \"api-{}-{}\" to the `godot` dependency, or {pin}",
-                engine.major, engine.minor
-            );
+    pub fn configured(version: Version) -> Self {
+        Self {
+            version,
+            cause: "`minimum_required_godot_version`".to_owned(),
+            is_api_level: false,
         }
-        pin
     }
 
     /// A pre-release counts as the release that it leads to.
     pub fn check(self, engine: Version) -> Result<()> {
         if Version::stable(engine.major, engine.minor, engine.patch) < self.version {
-            return Err(Error::EngineTooOld {
+            return Err(Error::TooOld {
                 engine,
-                needed: self,
+                needed: self.version,
+                cause: self.cause,
+                is_api_level: self.is_api_level,
             });
         }
         Ok(())
@@ -47,25 +47,23 @@ impl Requirement {
             .min();
         oldest
             .and_then(|release| releases::newest_patch(release.major, release.minor))
-            .ok_or(Error::NoRelease(self))
-    }
-}
-
-/// Reads `4.5` or `4.5.1`, however old.
-pub fn parse_minimum(text: &str) -> Option<Version> {
-    let numbers: Vec<u32> = text
-        .trim()
-        .split('.')
-        .map(|number| number.parse().ok())
-        .collect::<Option<_>>()?;
-    match numbers[..] {
-        [major, minor] => Some(Version::stable(major, minor, 0)),
-        [major, minor, patch] => Some(Version::stable(major, minor, patch)),
-        _ => None,
+            .ok_or(Error::NoRelease {
+                needed: self.version,
+                cause: self.cause,
+            })
     }
 }
 
 pub fn strictest(project: &Project, library: &Library) -> Result<Requirement> {
+    for_game(project, project.godot_project(), library)
+}
+
+/// `game` is the folder of the Godot project that will run, if there is one.
+pub fn for_game(
+    project: &Project,
+    game: Option<PathBuf>,
+    library: &Library,
+) -> Result<Requirement> {
     let mut strictest = Requirement {
         version: Version::OLDEST,
         cause: "gdextest".to_owned(),
@@ -90,15 +88,9 @@ pub fn strictest(project: &Project, library: &Library) -> Result<Requirement> {
         .to_owned(),
         !library.is_cpp(),
     );
-    require(
-        Some(project.config.minimum_godot),
-        "`minimum_required_godot_version`".to_owned(),
-        false,
-    );
-    if let Some(folder) = project
-        .godot_project()
-        .filter(|folder| folder.join("project.godot").is_file())
-    {
+    let configured = Requirement::configured(project.config.minimum_godot);
+    require(Some(configured.version), configured.cause, false);
+    if let Some(folder) = game.filter(|folder| folder.join("project.godot").is_file()) {
         let file = folder.join("project.godot");
         let features = strings(
             GodotFile::read(&file)?

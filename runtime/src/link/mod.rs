@@ -4,45 +4,71 @@
 mod by_hand;
 mod supervised;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::OnceLock;
 
 use gdextest_protocol::settings::Settings;
 use gdextest_protocol::wire::{Job, Message};
 
-pub trait Link: Send {
-    fn settings(&self) -> Settings;
-    /// The test library's manifest, where it is known.
-    fn manifest(&self) -> Option<String>;
-    fn send(&mut self, message: Message);
-    /// Called before any user code runs, since that may never return.
-    fn flush(&mut self);
-    /// Blocks the engine until there is a job, so that no frame passes between tests.
-    fn next_job(&mut self) -> Job;
-    fn exit_code(&self) -> i32;
+use self::by_hand::ByHand;
+use self::supervised::Supervised;
+
+#[expect(clippy::large_enum_variant, reason = "a process has one")]
+enum Link {
+    Supervised(Supervised),
+    ByHand(ByHand),
 }
 
-static LINK: Mutex<Option<Box<dyn Link>>> = Mutex::new(None);
+static LINK: OnceLock<Link> = OnceLock::new();
 
 /// Says whether a run was asked for.
 pub fn connect() -> bool {
-    let link = supervised::connect().or_else(by_hand::connect);
-    *LINK.lock().unwrap_or_else(PoisonError::into_inner) = link;
-    with(|_| ()).is_some()
+    let supervised = Supervised::connect().map(Link::Supervised);
+    let link = supervised.or_else(|| ByHand::connect().map(Link::ByHand));
+    link.is_some_and(|link| LINK.set(link).is_ok())
 }
 
 /// Gives `None` when no run was asked for.
-pub fn with<T>(action: impl FnOnce(&mut dyn Link) -> T) -> Option<T> {
-    let mut link = LINK.lock().unwrap_or_else(PoisonError::into_inner);
-    Some(action(link.as_deref_mut()?))
+pub fn settings() -> Option<&'static Settings> {
+    Some(match LINK.get()? {
+        Link::Supervised(link) => &link.launch.settings,
+        Link::ByHand(link) => &link.settings,
+    })
 }
 
+/// The test library's manifest, where it is known.
+pub fn manifest() -> Option<&'static str> {
+    match LINK.get()? {
+        Link::Supervised(link) => Some(&link.launch.manifest),
+        Link::ByHand(_) => None,
+    }
+}
+
+/// From any thread. The message may wait for the next one that is sent at once.
 pub fn send(message: Message) {
-    with(|link| link.send(message));
+    match LINK.get() {
+        Some(Link::Supervised(link)) => link.send(&message),
+        Some(Link::ByHand(link)) => link.send(message),
+        None => {}
+    }
 }
 
+/// For what must be heard even if the next line of user code never returns.
 pub fn send_now(message: Message) {
-    with(|link| {
-        link.send(message);
+    send(message);
+    flush();
+}
+
+pub fn flush() {
+    if let Some(Link::Supervised(link)) = LINK.get() {
         link.flush();
-    });
+    }
+}
+
+/// Blocks the main thread until there is a job, so that no frame passes between tests.
+pub fn next_job() -> Job {
+    match LINK.get() {
+        Some(Link::Supervised(link)) => link.next_job(),
+        Some(Link::ByHand(link)) => link.next_job(),
+        None => Job::Quit,
+    }
 }

@@ -3,46 +3,22 @@
 use std::collections::VecDeque;
 use std::io::{self, BufReader, BufWriter, Write};
 use std::net::{Ipv4Addr, TcpStream};
+use std::sync::{Mutex, PoisonError};
 
-use gdextest_protocol::settings::Settings;
 use gdextest_protocol::wire::{self, Job, LAUNCH_VARIABLE, Launch, Message};
+use gdextest_verdict::Exit;
 use godot::classes::Os;
 use godot::obj::Singleton;
 
-use super::Link;
-use crate::abi::output::Marks;
+use crate::engine_abi::exit;
+use crate::engine_abi::output::Marks;
 
-struct Supervised {
-    launch: Launch,
-    reader: BufReader<TcpStream>,
-    writer: BufWriter<TcpStream>,
+/// The two directions have a lock each, so that a thread can report while the main one waits for a job.
+pub struct Supervised {
+    pub launch: Launch,
     marks: Option<Marks>,
-    jobs: VecDeque<Job>,
-}
-
-pub fn connect() -> Option<Box<dyn Link>> {
-    let launch = std::env::var(LAUNCH_VARIABLE).ok()?;
-    // An engine that a test starts must not take itself for this one.
-    Os::singleton().unset_environment(LAUNCH_VARIABLE);
-    Some(Box::new(or_exit(open(&launch))))
-}
-
-fn open(launch: &str) -> io::Result<Supervised> {
-    let launch: Launch = serde_json::from_str(launch)?;
-    let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, launch.port))?;
-    stream.set_nodelay(true)?;
-    let mut link = Supervised {
-        reader: BufReader::new(stream.try_clone()?),
-        writer: BufWriter::with_capacity(64 * 1024, stream),
-        marks: launch.output_mark.as_deref().map(Marks::new),
-        jobs: VecDeque::new(),
-        launch,
-    };
-    link.send(Message::Hello {
-        token: link.launch.token.clone(),
-    });
-    link.flush();
-    Ok(link)
+    writer: Mutex<BufWriter<TcpStream>>,
+    reader: Mutex<(BufReader<TcpStream>, VecDeque<Job>)>,
 }
 
 /// With no supervisor, nobody would hear a result or keep a deadline.
@@ -52,44 +28,57 @@ fn or_exit<T>(outcome: io::Result<T>) -> T {
             io::stderr(),
             "gdextest: lost the connection to the runner: {error}"
         );
-        std::process::exit(2)
+        exit::now(Exit::Error as i32)
     })
 }
 
-impl Link for Supervised {
-    fn settings(&self) -> Settings {
-        self.launch.settings.clone()
+impl Supervised {
+    pub fn connect() -> Option<Self> {
+        let launch = std::env::var(LAUNCH_VARIABLE).ok()?;
+        // An engine that a test starts must not take itself for this one.
+        Os::singleton().unset_environment(LAUNCH_VARIABLE);
+        Some(or_exit(Self::open(&launch)))
     }
 
-    fn manifest(&self) -> Option<String> {
-        Some(self.launch.manifest.clone())
+    fn open(launch: &str) -> io::Result<Self> {
+        let launch: Launch = serde_json::from_str(launch)?;
+        let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, launch.port))?;
+        stream.set_nodelay(true)?;
+        let link = Self {
+            marks: launch.output_mark.as_deref().map(Marks::new),
+            reader: Mutex::new((BufReader::new(stream.try_clone()?), VecDeque::new())),
+            writer: Mutex::new(BufWriter::with_capacity(64 * 1024, stream)),
+            launch,
+        };
+        link.send(&Message::Hello {
+            token: link.launch.token.clone(),
+        });
+        link.flush();
+        Ok(link)
     }
 
-    fn send(&mut self, message: Message) {
-        if let (Some(marks), Message::Listed { .. } | Message::Finished(_)) =
-            (&self.marks, &message)
-        {
+    pub fn send(&self, message: &Message) {
+        if let Some(marks) = self.marks.as_ref().filter(|_| message.ends_output()) {
             marks.write();
         }
-        or_exit(wire::write(&mut self.writer, &message));
+        let mut writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
+        or_exit(wire::write(&mut *writer, message));
     }
 
-    fn flush(&mut self) {
-        or_exit(self.writer.flush());
+    pub fn flush(&self) {
+        let mut writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
+        or_exit(writer.flush());
     }
 
-    fn next_job(&mut self) -> Job {
+    pub fn next_job(&self) -> Job {
+        let (reader, jobs) = &mut *self.reader.lock().unwrap_or_else(PoisonError::into_inner);
         loop {
-            if let Some(job) = self.jobs.pop_front() {
+            if let Some(job) = jobs.pop_front() {
                 return job;
             }
             self.flush();
-            let jobs = or_exit(wire::read(&mut self.reader));
-            self.jobs = or_exit(jobs.ok_or(io::ErrorKind::UnexpectedEof.into()));
+            let sent = or_exit(wire::read(reader));
+            *jobs = or_exit(sent.ok_or(io::ErrorKind::UnexpectedEof.into()));
         }
-    }
-
-    fn exit_code(&self) -> i32 {
-        0
     }
 }

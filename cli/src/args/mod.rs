@@ -1,0 +1,355 @@
+//! The command line. Its help is also the manual's CLI reference.
+
+mod shared;
+pub mod web;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use gdextest_protocol::flags::{PREFIX, RunnerFlags};
+use gdextest_protocol::select::{Shard, parse_shuffle_seed};
+use gdextest_runner::config::Jobs;
+use godot_fetch::Version;
+pub use shared::{Color, EngineArgs};
+
+use crate::error::{Error, Result};
+
+/// Tests Godot 4 extensions in the real, pinned engine.
+///
+/// Exit codes: 0, all passed; 1, a test failed, crashed, hung or leaked; 2, an error of usage, config, build or environment; 130, interrupted.
+#[derive(Parser)]
+#[command(name = "gdextest", version, args_override_self = true)]
+pub struct Cli {
+    /// Look for .gdextest.toml at or above this folder
+    #[arg(
+        long,
+        global = true,
+        value_name = "DIR",
+        default_value = ".",
+        display_order = 100
+    )]
+    pub project_root: PathBuf,
+    /// Scripts for the C++ gdextest pass this; the binary carries its own framework.
+    #[arg(long, global = true, hide = true)]
+    framework_dir: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Command,
+    #[arg(skip)]
+    pub runner_flags: RunnerFlags,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Build the tests and run them in the engine
+    #[command(after_help = "The runner flags (--gdextest-filter= and the rest) are accepted too.")]
+    Test(Box<TestArgs>),
+    /// Build the tests and list the selected ones
+    List(ListArgs),
+    /// Set a project up for testing, or upgrade its copy of the SDK
+    Init(InitArgs),
+    /// Check the engine, toolchain, API level, SDK and sources
+    Doctor(EngineArgs),
+    /// Wire a C++ project's SConstruct to the SDK, so that `scons tests=true` builds the tests
+    Scaffold(ScaffoldArgs),
+    /// What the SConscript asks of this binary under a bare `scons tests=true`.
+    #[command(hide = true)]
+    Scons { action: SconsAction },
+    /// Merge the result files of shards
+    Report(ReportArgs),
+    /// Run the suite twice, under different conditions, and name the tests that differ
+    Verify(VerifyArgs),
+    /// Write the fixture to a folder and print its digest
+    Fixture(FixtureArgs),
+    /// Pin, fetch and run the engine
+    #[command(subcommand)]
+    Godot(GodotCommand),
+    /// Test a web export with Playwright, and query one that is running
+    Web(web::WebArgs),
+    /// Remove the build folder and the fixture
+    Clean,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder, for packagers.
+    #[command(hide = true)]
+    Man { folder: PathBuf },
+}
+
+#[derive(Args)]
+pub struct PrepareArgs {
+    /// Use the last build, with no compiler
+    #[arg(long)]
+    pub no_build: bool,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Selection")]
+pub struct SelectionArgs {
+    /// Select the tests whose id contains one of these
+    #[arg(value_name = "TEXT")]
+    pub fragments: Vec<String>,
+    /// Patterns for the id, suite or name, with * and ?, split by commas; a leading - excludes
+    #[arg(long, value_name = "PATTERNS", allow_hyphen_values = true)]
+    pub filter: Vec<String>,
+    /// Select the tests that have one of these tags
+    #[arg(long, value_delimiter = ',')]
+    pub tag: Vec<String>,
+    /// Leave out the tests that have one of these tags
+    #[arg(long, value_name = "TAG", value_delimiter = ',')]
+    pub skip_tag: Vec<String>,
+    /// Select the tests that failed in the last run
+    #[arg(long)]
+    pub failed: bool,
+    /// Select only the tests marked `ignore`, and run them
+    #[arg(long)]
+    pub ignored: bool,
+    /// Run the tests marked `ignore` as well
+    #[arg(long)]
+    pub include_ignored: bool,
+    /// Run part K of N, counted from 0
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
+    /// Shuffle the order, by a number or by `random`; 1 when no seed is given
+    #[arg(long, value_name = "SEED", num_args = 0..=1, default_missing_value = "1", allow_negative_numbers = true, value_parser = shuffle_seed)]
+    pub shuffle: Option<u32>,
+}
+
+fn shuffle_seed(text: &str) -> Result<u32, String> {
+    use std::hash::{BuildHasher, RandomState};
+    if text == "random" {
+        return Ok((RandomState::new().hash_one(()) as u32).max(1));
+    }
+    parse_shuffle_seed(text)
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DebuggerName {
+    Gdb,
+    Lldb,
+}
+
+#[derive(Args)]
+pub struct TestArgs {
+    /// Run suites in this many engine processes, or `auto` for one a core
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<Jobs>,
+    /// Give each test a new engine process
+    #[arg(long)]
+    pub isolate: bool,
+    /// Stop at the first failure
+    #[arg(long)]
+    pub fail_fast: bool,
+    /// Give every failing test this many more attempts
+    #[arg(long, value_name = "N")]
+    pub retries: Option<u32>,
+    /// Run each test this many times, or until it fails
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    pub repeat: u32,
+    /// The run's seed, from which each test's Godot random seed is made
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u32>,
+    /// Let frames pass no faster than the wall clock
+    #[arg(long)]
+    pub real_time: bool,
+    /// Run again on every save, failures first
+    #[arg(long, conflicts_with_all = ["debugger", "no_run"])]
+    pub watch: bool,
+    /// Run the tests under a debugger, with no deadlines
+    #[arg(long, value_name = "NAME")]
+    pub debugger: Option<DebuggerName>,
+    /// Only build, for later runs with --no-build
+    #[arg(long, conflicts_with = "no_build")]
+    pub no_run: bool,
+    /// Print the fixture's folder, which is always kept, to start Godot there by hand
+    #[arg(long)]
+    pub keep_fixture: bool,
+    #[command(flatten)]
+    pub prepare: PrepareArgs,
+    #[command(flatten)]
+    pub selection: SelectionArgs,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// Write the results as JSON
+    #[arg(long, value_name = "PATH")]
+    pub json: Option<PathBuf>,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "PATH", alias = "gdextest-junit")]
+    pub junit: Option<PathBuf>,
+    /// Leave durations, instance ids, hashes of libraries, output and absolute paths out of those files
+    #[arg(long)]
+    pub reproducible: bool,
+    /// Write all that the engine prints to a file
+    #[arg(long, value_name = "PATH", alias = "gdextest-raw-log")]
+    pub raw_log: Option<PathBuf>,
+    /// Show only failures and the summary
+    #[arg(short, long, conflicts_with = "verbose")]
+    pub quiet: bool,
+    /// Copy all that the engine prints to stderr, with a backtrace if it crashes
+    #[arg(short, long)]
+    pub verbose: bool,
+    /// When to colour the report
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    pub color: Color,
+}
+
+#[derive(Args)]
+pub struct ListArgs {
+    /// Give the list as JSON, on stdout or in a file
+    #[arg(long, value_name = "PATH", num_args = 0..=1)]
+    pub json: Option<Option<PathBuf>>,
+    /// Scripts for the C++ gdextest pass this; the fixture is always kept.
+    #[arg(long, hide = true)]
+    keep_fixture: bool,
+    #[command(flatten)]
+    pub prepare: PrepareArgs,
+    #[command(flatten)]
+    pub selection: SelectionArgs,
+}
+
+#[derive(Args)]
+pub struct InitArgs {
+    /// The package to test, where several build a cdylib
+    #[arg(short, long, value_name = "NAME")]
+    pub package: Option<String>,
+    /// Further cargo features for the test build
+    #[arg(short = 'F', long, value_delimiter = ',')]
+    pub features: Vec<String>,
+    /// The release to pin, in place of the oldest series that the project can run on
+    #[arg(long, value_name = "VERSION")]
+    pub godot_version: Option<Version>,
+    /// Also write a GitHub Actions workflow
+    #[arg(long)]
+    pub ci: bool,
+    /// Replace the config, the workflow and edited SDK files, keeping each old one as .bak
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Args)]
+pub struct ScaffoldArgs {
+    /// Edit the SConstruct, after saving it as SConstruct.gdextest.bak
+    #[arg(long)]
+    pub apply: bool,
+    /// Replace edited SDK files, keeping each old one as .bak
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SconsAction {
+    Variables,
+    Fixture,
+}
+
+#[derive(Args)]
+pub struct ReportArgs {
+    /// Result files, or patterns for them
+    #[arg(value_name = "PATH", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Write the merged JSON here, and not to stdout
+    #[arg(long, value_name = "PATH")]
+    pub json: Option<PathBuf>,
+    /// Write the merged results as JUnit XML
+    #[arg(long, value_name = "PATH")]
+    pub junit: Option<PathBuf>,
+    /// Print the console report
+    #[arg(long)]
+    pub console: bool,
+    /// When to colour the report
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    pub color: Color,
+}
+
+#[derive(Args)]
+pub struct VerifyArgs {
+    #[command(flatten)]
+    pub prepare: PrepareArgs,
+    #[command(flatten)]
+    pub selection: SelectionArgs,
+}
+
+#[derive(Args)]
+pub struct FixtureArgs {
+    /// A new or empty folder, or one that this command wrote before
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    #[command(flatten)]
+    pub prepare: PrepareArgs,
+}
+
+#[derive(Subcommand)]
+pub enum GodotCommand {
+    /// Pin an official release, or write the lock again for the engine that the config names
+    Pin {
+        /// 4.5 or later, as in 4.6.3 or 4.7-rc1
+        version: Option<Version>,
+        /// Take the checksums that the release has today, not those compiled in
+        #[arg(long)]
+        refresh: bool,
+        /// Make no request
+        #[arg(long)]
+        offline: bool,
+    },
+    /// Download and verify the engine
+    Fetch {
+        /// The export templates too
+        #[arg(long)]
+        templates: bool,
+        #[command(flatten)]
+        engine: EngineArgs,
+    },
+    /// List the engines in the cache
+    List {
+        /// List the releases that can be pinned with no request, and not the cache
+        #[arg(long)]
+        known: bool,
+    },
+    /// Print the path of the engine, fetching it if need be
+    Path(EngineArgs),
+    /// Hash the cached files of the pinned engine again
+    Verify,
+    /// Remove every cached engine but this project's
+    Prune {
+        /// This project's too
+        #[arg(long)]
+        all: bool,
+    },
+    /// Start the engine
+    Run {
+        #[command(flatten)]
+        engine: EngineArgs,
+        /// For Godot, after `--`
+        #[arg(last = true)]
+        arguments: Vec<OsString>,
+    },
+}
+
+/// Takes the runner flags out first: the protocol reads those, for the CLI and the runtime alike.
+pub fn parse() -> Result<Cli> {
+    let is_runner_flag = |argument: &OsString| {
+        let flag = argument
+            .to_str()
+            .and_then(|argument| argument.strip_prefix(PREFIX));
+        flag.is_some_and(|flag| !flag.starts_with("junit") && !flag.starts_with("raw-log"))
+    };
+    let (flags, rest): (Vec<_>, Vec<_>) = std::env::args_os().partition(is_runner_flag);
+    let mut cli = Cli::parse_from(rest);
+    match cli.command {
+        Command::Test(_) | Command::List(_) => {
+            cli.runner_flags = RunnerFlags::parse(flags.iter().filter_map(|flag| flag.to_str()))
+                .map_err(Error::usage)?;
+            Ok(cli)
+        }
+        // `godot run` passes them on, and the others refuse them.
+        _ => Ok(Cli::parse()),
+    }
+}

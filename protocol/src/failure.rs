@@ -1,0 +1,92 @@
+//! One thing that went wrong: what sort of thing, where, and in what words.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::test::{Test, is_default};
+
+/// Decisions read this, and never the message. Users store the names in result files.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// The test's own code failed it: a check, a panic or exception in its body, or a returned error.
+    Check,
+    /// The engine, a script or an extension logged an error.
+    Error,
+    /// An error that the test expected never came.
+    MissingError,
+    /// A panic that did not reach a test's body.
+    Panic,
+    /// Objects that were never freed, or a node left in the tree.
+    Leak,
+    /// An object that the test asked to have tracked was still held after its teardowns.
+    TrackedLeak,
+    Timeout,
+    Crash,
+    /// The engine quit, or `exit` was called, before the run had ended.
+    Quit,
+    /// A check could not see what it looks for.
+    Unchecked,
+    Interrupted,
+    /// An engine process could not be started, or could not run the tests.
+    Environment,
+    /// Result files that are not one whole run.
+    Merge,
+    /// A bug in gdextest itself.
+    Internal,
+    /// A remark on the other findings. It is always a warning.
+    Note,
+    /// From a file that gives no kind, or one that only a later release knows.
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Failure {
+    /// Empty, with line 0, when the failure has no place.
+    #[serde(default)]
+    pub file: String,
+    #[serde(default)]
+    pub line: u32,
+    pub message: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub kind: Kind,
+}
+
+impl Failure {
+    pub fn at(kind: Kind, file: impl Into<String>, line: u32, message: impl Into<String>) -> Self {
+        Self {
+            file: file.into(),
+            line,
+            message: message.into(),
+            kind,
+        }
+    }
+
+    pub fn nowhere(kind: Kind, message: impl Into<String>) -> Self {
+        Self::at(kind, "", 0, message)
+    }
+
+    /// A failure at the line that declares the test.
+    pub fn of_test(kind: Kind, test: &Test, message: impl Into<String>) -> Self {
+        Self::at(kind, &test.file, test.line, message)
+    }
+
+    /// The same kind and place with other words.
+    pub fn saying(&self, message: impl Into<String>) -> Self {
+        Self::at(self.kind, &self.file, self.line, message)
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if !self.file.is_empty() {
+            write!(out, "{}:{}: ", self.file, self.line)?;
+        }
+        out.write_str(&self.message)
+    }
+}

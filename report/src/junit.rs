@@ -1,0 +1,120 @@
+//! JUnit XML, in the shape that the C++ gdextest wrote, with each test's file, line and output added.
+
+use std::io;
+
+use gdextest_protocol::failure::Failure;
+use gdextest_protocol::results::{Results, Status, TestResult};
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+
+type Xml = Writer<Vec<u8>>;
+
+pub fn junit(results: &Results) -> io::Result<Vec<u8>> {
+    let numbers = [
+        results.results.len(),
+        results.totals.fail,
+        results.totals.skip,
+    ]
+    .map(|number| number.to_string());
+    let counts = || {
+        ["tests", "failures", "skipped"]
+            .into_iter()
+            .zip(numbers.iter().map(String::as_str))
+    };
+    let mut xml = Writer::new_with_indent(Vec::new(), b' ', 2);
+    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    xml.create_element("testsuites")
+        .with_attributes(counts())
+        .write_inner_content(|xml| {
+            let suite = xml
+                .create_element("testsuite")
+                .with_attribute(("name", "gdextest"))
+                .with_attributes(counts());
+            suite
+                .write_inner_content(|xml| {
+                    results
+                        .results
+                        .iter()
+                        .try_for_each(|result| case(xml, result))
+                })
+                .map(drop)
+        })?;
+    let mut bytes = xml.into_inner();
+    bytes.push(b'\n');
+    Ok(bytes)
+}
+
+/// XML has no way to write these characters, not even escaped.
+fn legal(text: &str) -> String {
+    text.replace(|character| matches!(character, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
+}
+
+fn case(xml: &mut Xml, result: &TestResult) -> io::Result<()> {
+    let time = format!(
+        "{}.{:03}",
+        result.duration_ms / 1000,
+        result.duration_ms % 1000
+    );
+    let mut attributes = vec![
+        ("classname", legal(&result.suite)),
+        ("name", legal(&result.name)),
+        ("time", time),
+    ];
+    if !result.file.is_empty() {
+        attributes.extend([
+            ("file", legal(&result.file)),
+            ("line", result.line.to_string()),
+        ]);
+    }
+    let element = xml
+        .create_element("testcase")
+        .with_attributes(attributes.iter().map(|(key, value)| (*key, value.as_str())));
+    if result.status == Status::Pass
+        && result.output.is_empty()
+        && result.warnings.is_empty()
+        && !result.flaky
+    {
+        return element.write_empty().map(drop);
+    }
+    element
+        .write_inner_content(|xml| {
+            match result.status {
+                Status::Pass if result.flaky => with_message(
+                    xml,
+                    "flakyFailure",
+                    &format!("passed after {} retries", result.retries),
+                )?,
+                Status::Pass => {}
+                Status::Skipped => with_message(xml, "skipped", &result.reason)?,
+                _ if result.failures.is_empty() => with_message(xml, "failure", "test failed")?,
+                _ => with_message(xml, "failure", &joined(&result.failures))?,
+            }
+            for (name, text) in [
+                ("system-out", &result.output),
+                ("system-err", &joined(&result.warnings)),
+            ] {
+                if !text.is_empty() {
+                    xml.create_element(name)
+                        .write_text_content(BytesText::new(&legal(text)))?;
+                }
+            }
+            Ok(())
+        })
+        .map(drop)
+}
+
+fn with_message(xml: &mut Xml, name: &str, message: &str) -> io::Result<()> {
+    let message = legal(message);
+    xml.create_element(name)
+        .with_attribute(("message", message.as_str()))
+        .write_text_content(BytesText::new(&message))
+        .map(drop)
+}
+
+fn joined(findings: &[Failure]) -> String {
+    let describe = |finding: &Failure| match finding.file.as_str() {
+        "" => finding.message.clone(),
+        file => format!("{file}:{} {}", finding.line, finding.message),
+    };
+    findings.iter().map(describe).collect::<Vec<_>>().join("; ")
+}

@@ -1,0 +1,29 @@
+//! Turns events and results into what people and tools read: the console, annotations, JSON and
+//! JUnit. It also merges the results of shards.
+//!
+//! It knows nothing of projects or engines, and opens no file.
+
+mod console;
+mod github;
+mod in_order;
+mod junit;
+pub mod merge;
+mod reporter;
+mod reproducible;
+
+pub use console::{Console, ConsoleStyle};
+use gdextest_protocol::results::Results;
+pub use github::Annotations;
+pub use junit::junit;
+pub use reporter::Reporter;
+pub use reproducible::{Folders, Scrubber};
+
+pub fn json(results: &Results, indented: bool) -> std::io::Result<Vec<u8>> {
+    let mut json = if indented {
+        serde_json::to_vec_pretty(results)?
+    } else {
+        serde_json::to_vec(results)?
+    };
+    json.push(b'\n');
+    Ok(json)
+}

@@ -1,0 +1,108 @@
+//! The test build of a crate.
+
+use std::path::Path;
+use std::process::Stdio;
+
+use cargo_metadata::Message;
+
+use super::command::{CargoFlags, FEATURE, command, stdout_of};
+use super::inspect::Crate;
+use crate::Project;
+use crate::build::built::Built;
+use crate::build::error::{Error, Result};
+use crate::files::depfile_inputs;
+
+impl Crate {
+    /// Cargo's messages go straight to stderr. The library lands in our build folder, while the
+    /// compiled dependencies are those of the user's own builds.
+    pub fn build(
+        &self,
+        project: &Project,
+        engine: &Path,
+        flags: CargoFlags,
+        quiet: bool,
+    ) -> Result<Built> {
+        let (package, config) = (&self.package, &project.config.cargo);
+        let build_dir = project.claim_build_dir()?;
+        let profile = config.profile.as_deref().unwrap_or("dev");
+        let mut cargo = command("build", &package.manifest, flags);
+        cargo
+            .args(["--lib", "--package", &package.name, "--profile", profile])
+            .args(
+                config
+                    .features
+                    .iter()
+                    .map(String::as_str)
+                    .chain([FEATURE])
+                    .flat_map(|feature| ["--features", feature]),
+            )
+            // A failed assertion must end one test, not the engine.
+            .args(["--config", &format!("profile.{profile}.panic=\"unwind\"")])
+            .args(["--message-format=json-render-diagnostics", "--target-dir"])
+            .arg(build_dir.join("cargo"))
+            .args(quiet.then_some("--quiet"))
+            .env("CARGO_BUILD_BUILD_DIR", &package.build_dir)
+            .stderr(Stdio::inherit());
+        if self.godot.needs_engine() {
+            cargo.env("GDRUST_GODOT_BIN", engine);
+        }
+        let messages = stdout_of("build", &mut cargo)?;
+        let file = Message::parse_stream(messages.as_bytes())
+            .flatten()
+            .filter_map(|message| match message {
+                Message::CompilerArtifact(artifact)
+                    if artifact.manifest_path == package.manifest
+                        && artifact.target.is_cdylib() =>
+                {
+                    Some(artifact.filenames)
+                }
+                _ => None,
+            })
+            .flatten()
+            .find(|file| file.extension() == Some(std::env::consts::DLL_EXTENSION))
+            .ok_or_else(|| Error::Cargo {
+                command: "build",
+                output: "it made no library for this platform".to_owned(),
+            })?
+            .into_std_path_buf();
+
+        Built::record(
+            project,
+            self.library(project),
+            Default::default(),
+            &file,
+            |_| Ok(()),
+        )
+    }
+
+    /// A guess from the list of sources that cargo left. Only cargo's own answer is ever trusted.
+    pub fn looks_fresh(&self, build_dir: &Path, file: &Path) -> bool {
+        let modified = |path: &Path| {
+            path.metadata()
+                .and_then(|metadata| metadata.modified())
+                .ok()
+        };
+        let (Some(built), Ok(sources)) =
+            (modified(file), depfile_inputs(&file.with_extension("d")))
+        else {
+            return false;
+        };
+        // The user's own build of the package shares this file, and makes cargo build ours again.
+        let shared = file
+            .strip_prefix(build_dir.join("cargo"))
+            .ok()
+            .and_then(|inner| {
+                Some(
+                    self.package
+                        .build_dir
+                        .join(inner.parent()?)
+                        .join("deps")
+                        .join(inner.file_name()?),
+                )
+            });
+        sources
+            .into_iter()
+            .chain(shared)
+            .all(|source| modified(&source).is_some_and(|time| time <= built))
+    }
+}

@@ -1,0 +1,12 @@
+//! The Rust builder: what cargo says of the user's package, and the test build itself.
+
+mod build;
+mod command;
+mod godot_crate;
+mod inspect;
+mod package;
+
+pub use command::{CargoFlags, FEATURE, version};
+pub use godot_crate::GodotCrate;
+pub use inspect::Crate;
+pub use package::Package;

@@ -1,0 +1,129 @@
+//! Finds the package that builds the extension.
+
+use std::path::{Path, PathBuf};
+
+use cargo_metadata::{DependencyKind, MetadataCommand};
+use serde::{Deserialize, Serialize};
+
+use super::command::{CargoFlags, FEATURE, command, manifest_path, stdout_of};
+use super::godot_crate::GodotCrate;
+use crate::Project;
+use crate::build::error::{Error, Result};
+use crate::config::CargoConfig;
+use crate::library::Library;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Package {
+    pub name: String,
+    pub manifest: PathBuf,
+    /// The library's name and root source file.
+    pub library: String,
+    pub library_source: PathBuf,
+    pub workspace_root: PathBuf,
+    pub workspace_manifests: Vec<PathBuf>,
+    pub path_dependencies: Vec<PathBuf>,
+    /// Where the user's own builds keep their compiled dependencies.
+    pub build_dir: PathBuf,
+    pub has_test_feature: bool,
+    /// Where its `gdextest` dependency is, if that is a path.
+    pub sdk: Option<PathBuf>,
+    /// The key of `godot` in its manifest, and what the manifest alone says of that crate.
+    pub godot_key: String,
+    pub declared_godot: GodotCrate,
+}
+
+impl Package {
+    pub fn folder(&self) -> &Path {
+        self.manifest.parent().unwrap_or(&self.manifest)
+    }
+
+    pub fn resolve_godot(&self, features: &[String], flags: CargoFlags) -> Result<GodotCrate> {
+        GodotCrate::resolved(&self.manifest, &self.name, features, flags)
+    }
+
+    pub fn library_with(&self, godot: &GodotCrate, project: &Project) -> Library {
+        let (name, api_level) = (self.library.clone(), godot.api_level());
+        Library::rust(name, api_level, &project.root, &self.workspace_root)
+    }
+
+    pub fn find(root: &Path, config: &CargoConfig) -> Result<Self> {
+        let manifest = manifest_path(root, config);
+        if !manifest.is_file() {
+            return Err(Error::NoManifest(manifest));
+        }
+        let mut cargo = command("metadata", &manifest, CargoFlags::default());
+        let json = stdout_of("metadata", cargo.args(["--no-deps", "--format-version=1"]))?;
+        let metadata = MetadataCommand::parse(json).map_err(|error| Error::Cargo {
+            command: "metadata",
+            output: error.to_string(),
+        })?;
+
+        let packages = metadata.packages.iter();
+        let cdylibs: Vec<_> = packages
+            .filter_map(|package| {
+                Some((
+                    package,
+                    package.targets.iter().find(|target| target.is_cdylib())?,
+                ))
+            })
+            .collect();
+        // A member's own manifest chooses that member; a workspace's root does not choose for its members.
+        let is_member = manifest.parent() != Some(metadata.workspace_root.as_std_path());
+        let chosen = cdylibs.iter().find(|(package, _)| match &config.package {
+            Some(name) => package.name == *name,
+            None => cdylibs.len() == 1 || (is_member && package.manifest_path == manifest),
+        });
+        let Some((package, library)) = chosen else {
+            let found: Vec<String> = cdylibs
+                .iter()
+                .map(|(package, _)| package.name.to_string())
+                .collect();
+            if found.is_empty() {
+                return Err(Error::NoCdylib(manifest));
+            }
+            return Err(Error::WhichPackage {
+                wanted: config.package.clone(),
+                found,
+            });
+        };
+
+        let dependency = |name| {
+            package
+                .dependencies
+                .iter()
+                .find(|found| found.name == name && found.kind == DependencyKind::Normal)
+        };
+        let godot =
+            dependency("godot").ok_or_else(|| Error::NoGodotCrate(package.name.to_string()))?;
+        let manifests = metadata
+            .packages
+            .iter()
+            .map(|package| package.manifest_path.clone().into());
+        Ok(Self {
+            name: package.name.to_string(),
+            manifest: package.manifest_path.clone().into(),
+            library: library.name.replace('-', "_"),
+            library_source: library.src_path.clone().into(),
+            workspace_root: metadata.workspace_root.clone().into(),
+            workspace_manifests: manifests
+                .chain([metadata.workspace_root.join("Cargo.toml").into()])
+                .collect(),
+            path_dependencies: package
+                .dependencies
+                .iter()
+                .filter_map(|found| Some(found.path.clone()?.into()))
+                .collect(),
+            build_dir: metadata
+                .build_directory
+                .clone()
+                .unwrap_or_else(|| metadata.target_directory.clone())
+                .into(),
+            has_test_feature: package.features.contains_key(FEATURE),
+            sdk: dependency(FEATURE)
+                .and_then(|sdk| sdk.path.clone())
+                .map(Into::into),
+            godot_key: godot.rename.clone().unwrap_or_else(|| godot.name.clone()),
+            declared_godot: GodotCrate::declared(godot)?,
+        })
+    }
+}

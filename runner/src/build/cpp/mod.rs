@@ -1,0 +1,148 @@
+//! The C++ builders: the project's SConstruct, a command that the config gives, or the compiler alone.
+
+mod direct;
+pub mod scons;
+pub mod sources;
+mod symbols;
+mod tool;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use self::tool::run_tool;
+use super::built::Built;
+use super::error::{Error, Result};
+use super::exports::Exports;
+use super::sdk::Sdk;
+use crate::Project;
+use crate::library::Library;
+use crate::project::SDK_FOLDER;
+
+pub enum CppBuild {
+    Scons,
+    Command {
+        words: Vec<String>,
+        library: PathBuf,
+    },
+    Direct,
+}
+
+pub fn is_cpp(project: &Project) -> bool {
+    let (cargo, cpp) = (&project.config.cargo, &project.config.cpp);
+    let has = |file| project.root.join(file).is_file();
+    if cargo.manifest.is_some() || cargo.package.is_some() {
+        false
+    } else if has("Cargo.toml") {
+        cpp.command.is_some() || (cpp.sources.is_some() && sources::find(project).is_ok())
+    } else {
+        cpp.command.is_some()
+            || cpp.sources.is_some()
+            || has("SConstruct")
+            || has("CMakeLists.txt")
+            || sources::find(project).is_ok()
+    }
+}
+
+pub fn library(project: &Project) -> Library {
+    Library::cpp(api_level(project))
+}
+
+/// The release whose API godot-cpp holds, if it is in one of the usual places. The file is large, and starts with that.
+fn api_level(project: &Project) -> Option<String> {
+    use std::io::Read;
+    let places = ["godot-cpp", "extern/godot-cpp", "thirdparty/godot-cpp"]
+        .map(|folder| project.root.join(folder));
+    let file = places
+        .iter()
+        .find_map(|folder| std::fs::File::open(folder.join("gdextension/extension_api.json")).ok());
+    let is_replaced = project.config.cpp.args.iter().any(|argument| {
+        ["custom_api_file=", "api_version=", "gdextension_dir="]
+            .iter()
+            .any(|key| argument.starts_with(key))
+    });
+    let header = std::io::read_to_string(file.filter(|_| !is_replaced)?.take(200)).ok()?;
+    let number = |key: &str| {
+        header
+            .split_once(key)?
+            .1
+            .split([':', ','])
+            .nth(1)?
+            .trim()
+            .parse::<u32>()
+            .ok()
+    };
+    Some(format!(
+        "{}.{}",
+        number("version_major")?,
+        number("version_minor")?
+    ))
+}
+
+/// Refuses a project whose `extern/gdextest` is still the C++ gdextest.
+pub fn check_not_original(project: &Project) -> Result<()> {
+    let folder = project.root.join(SDK_FOLDER);
+    if Sdk::is_copy(&folder) || !folder.join("tools/gdextest.py").is_file() {
+        return Ok(());
+    }
+    Err(Error::OriginalPresent {
+        submodule: folder.join(".git").is_file(),
+    })
+}
+
+impl CppBuild {
+    pub fn choose(project: &Project) -> Result<Self> {
+        check_not_original(project)?;
+        let config = &project.config.cpp;
+        match (&config.command, &config.library) {
+            (Some(words), Some(library)) => Ok(Self::Command {
+                words: words.clone(),
+                library: project.path(library),
+            }),
+            (None, None) if project.root.join("SConstruct").is_file() => Ok(Self::Scons),
+            (None, None) => Ok(Self::Direct),
+            _ => Err(Error::HalfACommand),
+        }
+    }
+
+    /// The program that it starts.
+    pub fn tool(&self) -> String {
+        match self {
+            Self::Scons => "scons".to_owned(),
+            Self::Command { words, .. } => words[0].clone(),
+            Self::Direct => direct::compiler().swap_remove(0),
+        }
+    }
+
+    pub fn run(&self, project: &Project, quiet: bool) -> Result<Built> {
+        // Unlike cargo, these tools do not wait for each other.
+        let lock = fs_err::File::create(project.claim_build_dir()?.join("build.lock"))?;
+        lock.file().lock()?;
+        let (file, settings) = match self {
+            Self::Scons => scons::build(project, quiet)?,
+            Self::Direct => (direct::build(project, quiet)?, Exports::default()),
+            Self::Command { words, library } => {
+                let mut command = Command::new(&words[0]);
+                run_tool(
+                    command.args(&words[1..]).envs(scons::variables(project)?),
+                    project,
+                    None,
+                )?;
+                (library.clone(), Exports::default())
+            }
+        };
+        record(project, &file, settings)
+    }
+}
+
+/// Takes note of what a bare `scons tests=true` has just built.
+pub fn record_scons_build(project: &Project) -> Result<Built> {
+    let (file, exports) = scons::read_report(project)?;
+    record(project, &file, exports)
+}
+
+fn record(project: &Project, file: &Path, settings: Exports) -> Result<Built> {
+    if !file.is_file() {
+        return Err(Error::NoLibraryBuilt(file.to_owned()));
+    }
+    Built::record(project, library(project), settings, file, symbols::check)
+}

@@ -1,0 +1,142 @@
+//! Builds through the project's own SConstruct, wired to our SConscript or not.
+
+use std::collections::BTreeMap;
+use std::env::consts::{ARCH, OS};
+use std::io::{Seek, Write};
+use std::path::PathBuf;
+use std::process::Command;
+
+use gdextest_fixture::owned;
+use gdextest_protocol::settings::Host;
+use serde::Deserialize;
+
+use super::sources;
+use super::tool::{run_tool, sdk_folder};
+use crate::Project;
+use crate::build::error::{Error, Result};
+use crate::build::exports::Exports;
+use crate::files::slashes;
+
+/// Stands in for an SConstruct that is not wired. SCons reads it from stdin, so no file has to be removed.
+const UNWIRED: &str = r#"
+import os as gdextest_os, sys as gdextest_sys
+__file__ = gdextest_os.path.abspath("SConstruct")
+gdextest_sys.path.insert(0, gdextest_os.path.dirname(__file__))
+with open(__file__, "rb") as gdextest_file:
+    exec(compile(gdextest_file.read(), __file__, "exec"))
+if "env" not in globals():
+    gdextest_sys.exit("gdextest: the SConstruct has no variable `env`; wire it with `gdextest scaffold`")
+env.SConscript(File(gdextest_os.environ["gdextest_FRAMEWORK_DIR"] + "/SConscript"), exports={"env": env})
+"#;
+
+/// What `gdextest scaffold --apply` adds to the SConstruct.
+pub const WIRING: &str = r#"
+# Builds the tests under `scons tests=true`, and does nothing otherwise.
+env.SConscript("extern/gdextest/SConscript", exports={"env": env, "gdextest": {}})
+"#;
+
+/// What the SConscript leaves in the build folder.
+#[derive(Deserialize)]
+struct Report {
+    library: PathBuf,
+    exports: Exports,
+}
+
+const REPORT: &str = "scons.json";
+
+pub fn is_wired(project: &Project) -> Result<bool> {
+    let text =
+        String::from_utf8_lossy(&fs_err::read(project.root.join("SConstruct"))?).into_owned();
+    let code = text
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('#'));
+    let names_ours = |line: &str| {
+        line.contains("gdextest/SConscript")
+            || (line.contains("\"SConscript\"") && text.contains("gdextest"))
+    };
+    Ok(code.into_iter().any(names_ours))
+}
+
+/// What the config says, for the SConscript and for a build command.
+pub fn variables(project: &Project) -> Result<BTreeMap<String, String>> {
+    let (config, build_dir) = (&project.config.cpp, project.claim_build_dir()?);
+    // An SConstruct may name its own sources, so having none is not yet an error.
+    let (files, no_files) = match sources::find(project) {
+        Ok(files) => (
+            files.iter().map(|file| slashes(file)).collect(),
+            String::new(),
+        ),
+        Err(error) => (Vec::new(), error.to_string()),
+    };
+    let variables = [
+        ("PROJECT_ROOT", project.root.display().to_string()),
+        ("FRAMEWORK_DIR", sdk_folder(project)?.display().to_string()),
+        ("BUILD_DIR", build_dir.display().to_string()),
+        ("SOURCES", files.join(if cfg!(windows) { ";" } else { ":" })),
+        ("SOURCES_ERROR", no_files),
+        (
+            "HOST_MODE",
+            if project.config.host.mode == Host::Editor {
+                "editor"
+            } else {
+                "runtime"
+            }
+            .to_owned(),
+        ),
+        (
+            "BOOTSTRAP",
+            config.bootstrap.as_deref().map(slashes).unwrap_or_default(),
+        ),
+        (
+            "OUT_DIR",
+            slashes(
+                &config
+                    .out_dir
+                    .clone()
+                    .unwrap_or_else(|| build_dir.join("bin")),
+            ),
+        ),
+        ("OUT_NAME", config.out_name.clone()),
+        (
+            "SUFFIX",
+            format!(".{OS}.template_debug.{}", ARCH.replace("aarch64", "arm64")),
+        ),
+    ];
+    Ok(variables
+        .into_iter()
+        .map(|(name, value)| (format!("gdextest_{name}"), value))
+        .collect())
+}
+
+pub(super) fn build(project: &Project, quiet: bool) -> Result<(PathBuf, Exports)> {
+    owned::remove(&project.build_dir().join(REPORT))?;
+    let mut scons = Command::new(which::which("scons").unwrap_or_else(|_| "scons".into()));
+    let jobs = std::thread::available_parallelism().map_or(1, usize::from);
+    // Our target alone, so that the user's own library is never built again.
+    scons.args([
+        if quiet { "-s" } else { "-Q" },
+        &format!("-j{jobs}"),
+        "tests=true",
+        "gdextest",
+    ]);
+    scons
+        .args(&project.config.cpp.args)
+        .envs(variables(project)?)
+        .env("PYTHONDONTWRITEBYTECODE", "1");
+    let mut input = None;
+    if !is_wired(project)? {
+        sources::find(project)?;
+        let file = input.insert(tempfile::tempfile()?);
+        file.write_all(UNWIRED.as_bytes())?;
+        file.rewind()?;
+        scons.args(["-f", "-"]);
+    }
+    run_tool(&mut scons, project, input)?;
+    read_report(project)
+}
+
+pub(super) fn read_report(project: &Project) -> Result<(PathBuf, Exports)> {
+    let report: Report = serde_json::from_slice(&fs_err::read(project.build_dir().join(REPORT))?)
+        .map_err(|error| Error::ExportType(error.to_string()))?;
+    Ok((report.library, report.exports))
+}

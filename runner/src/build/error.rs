@@ -1,0 +1,113 @@
+//! What can go wrong between a project's sources and its test library.
+
+use std::path::PathBuf;
+
+use gdextest_protocol::text::quoted;
+use gdextest_supervisor::CannotStart;
+
+use crate::{Explain, project};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error(transparent)]
+    Project(#[from] project::Error),
+    #[error(transparent)]
+    CannotStart(#[from] CannotStart),
+    #[error("there is no {}", .0.display())]
+    NoManifest(PathBuf),
+    #[error("`cargo {command}` failed{}", quoted(output))]
+    Cargo {
+        command: &'static str,
+        output: String,
+    },
+    #[error("{} has no package that builds a cdylib", .0.display())]
+    NoCdylib(PathBuf),
+    #[error("{}: {}", match wanted { Some(name) => format!("no cdylib package is named `{name}`; there are"), None => "several packages build a cdylib".to_owned() }, found.join(", "))]
+    WhichPackage {
+        wanted: Option<String>,
+        found: Vec<String>,
+    },
+    #[error("the package `{0}` does not depend on `godot`")]
+    NoGodotCrate(String),
+    #[error("gdextest supports version 0.5 of the `godot` crate, and the project uses {0}")]
+    UnsupportedGodotCrate(String),
+    #[error("the test build would hold more than one `godot` crate: {}", .0.join(" and "))]
+    TwoGodotCrates(Vec<String>),
+    #[error(
+        "the `godot` crate has the feature `double-precision`, and gdextest runs single-precision engines only"
+    )]
+    DoublePrecision,
+    #[error("the package `{0}` has no `gdextest` feature")]
+    NotInitialised(String),
+    #[error("`tests.sources` or `tests.exclude` has `{pattern}`, which {reason}")]
+    Sources { pattern: String, reason: String },
+    #[error("the build failed: {} ended with {status}", program.display())]
+    BuildFailed {
+        program: PathBuf,
+        status: std::process::ExitStatus,
+    },
+    #[error("the build succeeded, but there is no {}", .0.display())]
+    NoLibraryBuilt(PathBuf),
+    #[error("the test library uses symbols that nothing defines:{}", quoted(&.0.join("\n")))]
+    UndefinedSymbols(Vec<String>),
+    #[error("extern/gdextest is the C++ gdextest, which this one replaces; nothing was changed")]
+    OriginalPresent { submodule: bool },
+    #[error("--no-build: {} holds no test build", .0.display())]
+    NotBuilt(PathBuf),
+    #[error("`command` and `library` in [gdextest.build] go together")]
+    HalfACommand,
+    #[error("the SConstruct gives `{key}` as `{value}`, which is not valid")]
+    BadExport { key: &'static str, value: String },
+    #[error("an export to gdextest's SConscript has the wrong type: {0}")]
+    ExportType(String),
+    #[error("{} already holds something other than this SDK; move it away first", .0.display())]
+    SdkFolderTaken(PathBuf),
+}
+
+impl Explain for Error {
+    fn hint(&self) -> Option<String> {
+        let hint = match self {
+            Self::Project(error) => return Explain::hint(error),
+            Self::CannotStart(error) => return Explain::hint(error),
+            Self::NoManifest(_) => {
+                "run gdextest in an extension's crate, or set `manifest` in [gdextest.cargo]; C++ tests go in tests/"
+            }
+            Self::NoCdylib(_) => {
+                "an extension's Cargo.toml has `crate-type = [\"cdylib\"]` under [lib]"
+            }
+            Self::WhichPackage { .. } => {
+                "choose one with `gdextest init --package NAME`, or `package` in [gdextest.cargo]"
+            }
+            Self::NoGodotCrate(_) | Self::UnsupportedGodotCrate(_) => {
+                "depend on `godot = \"0.5\"` in Cargo.toml"
+            }
+            Self::TwoGodotCrates(_) => {
+                "run `gdextest init`, which points the SDK at the project's own"
+            }
+            Self::DoublePrecision => "leave that feature out of the test build",
+            Self::NotInitialised(_) => "run `gdextest init`",
+            Self::Sources { .. } => {
+                "patterns count from the project's root, as in \"tests/**/*.cpp\""
+            }
+            Self::NoLibraryBuilt(_) => "correct `library` in [gdextest.build]",
+            Self::UndefinedSymbols(_) => {
+                "add the files that define them to `sources` in [gdextest.tests]"
+            }
+            Self::OriginalPresent { submodule: true } => {
+                "remove it, then set this one up:\n  git submodule deinit extern/gdextest\n  git rm extern/gdextest\n  gdextest init"
+            }
+            Self::OriginalPresent { .. } => {
+                "remove it, then set this one up:\n  rm -rf extern/gdextest\n  gdextest init"
+            }
+            Self::NotBuilt(_) => {
+                "run `gdextest test --no-run` first, or copy its build folder here"
+            }
+            _ => return None,
+        };
+        Some(hint.to_owned())
+    }
+}

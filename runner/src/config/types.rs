@@ -1,0 +1,117 @@
+//! The values of a config.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use gdextest_protocol::settings::{Host, Settings};
+use godot_fetch::{Pin, Version};
+
+pub const FILE_NAME: &str = ".gdextest.toml";
+
+/// Paths are as the user wrote them, relative to the project's root.
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub minimum_godot: Version,
+    pub godot: Option<PathBuf>,
+    pub pin: Option<Pin>,
+    pub build_dir: PathBuf,
+    pub cargo: CargoConfig,
+    pub cpp: CppConfig,
+    pub settings: Settings,
+    pub test: TestConfig,
+    pub host: HostConfig,
+    pub fixture: FixtureConfig,
+    pub web: WebConfig,
+}
+
+#[derive(Clone, Debug, Default, Hash)]
+pub struct CargoConfig {
+    pub manifest: Option<PathBuf>,
+    pub package: Option<String>,
+    pub features: Vec<String>,
+    pub profile: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CppConfig {
+    pub sources: Option<Vec<String>>,
+    pub exclude: Vec<String>,
+    pub bootstrap: Option<PathBuf>,
+    /// For SCons.
+    pub args: Vec<String>,
+    pub out_dir: Option<PathBuf>,
+    pub out_name: String,
+    /// A program and its arguments; never empty.
+    pub command: Option<Vec<String>>,
+    pub library: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TestConfig {
+    pub jobs: Option<Jobs>,
+    pub retries: u32,
+    pub slow_ms: u64,
+    /// Patterns of suites.
+    pub alone: Vec<String>,
+    /// Patterns of environment variables.
+    pub pass_env: Vec<String>,
+    pub quiet: bool,
+    pub color: Option<bool>,
+    pub raw_log: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+pub struct HostConfig {
+    pub mode: Host,
+    pub entry_symbol: Option<String>,
+    pub startup_timeout_ms: u64,
+    pub shutdown_timeout_ms: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct FixtureConfig {
+    pub directory: Option<PathBuf>,
+    pub project: Option<PathBuf>,
+    pub project_name: String,
+    pub manifest_name: String,
+    pub assets: Vec<String>,
+    pub native_extensions: Vec<String>,
+    pub import_timeout_ms: u64,
+    pub consumer_library: Option<PathBuf>,
+    pub consumer_manifest: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+pub struct WebConfig {
+    pub project: Option<PathBuf>,
+    pub preset: Option<String>,
+    pub template: Option<PathBuf>,
+    pub release: bool,
+    /// The folder that Playwright is started in.
+    pub tests: PathBuf,
+    pub timeout_ms: u64,
+}
+
+/// A number of engine processes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Jobs(pub usize);
+
+impl FromStr for Jobs {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        const MOST: usize = 256;
+        let jobs = if text.trim().eq_ignore_ascii_case("auto") {
+            Some(
+                std::thread::available_parallelism()
+                    .map_or(1, NonZeroUsize::get)
+                    .min(MOST),
+            )
+        } else {
+            text.parse().ok().filter(|jobs| (1..=MOST).contains(jobs))
+        };
+        jobs.map(Self)
+            .ok_or_else(|| format!("a number from 1 to {MOST}, or \"auto\""))
+    }
+}

@@ -1,0 +1,97 @@
+//! What can keep a run from giving results.
+
+use gdextest_protocol::text::quoted;
+use gdextest_protocol::wire::Unusable;
+use gdextest_report::merge::BadResults;
+use gdextest_supervisor::CannotStart;
+use gdextest_verdict::{Ending, Refusal};
+
+use crate::explain::MISSING_LOADER;
+use crate::{Explain, build, engine, project};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error(transparent)]
+    Fixture(#[from] gdextest_fixture::Error),
+    #[error(transparent)]
+    Project(#[from] project::Error),
+    #[error(transparent)]
+    Engine(#[from] engine::Error),
+    #[error(transparent)]
+    Build(#[from] build::Error),
+    #[error(transparent)]
+    CannotStart(#[from] CannotStart),
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    BadResults(#[from] BadResults),
+    #[error("the engine did not import the project: it {ending}{}", quoted(output))]
+    Import { ending: Ending, output: String },
+    #[error("--failed: no test failed in the last run")]
+    NothingFailed,
+    #[error("`{pattern}` {reason}")]
+    BadPattern { pattern: String, reason: String },
+    #[error("no file matches `{0}`")]
+    NoMatch(String),
+    #[error("{} is both an input and an output", .0.display())]
+    InputIsOutput(std::path::PathBuf),
+    #[error("cannot watch for changes: {0}")]
+    Watch(#[from] notify::Error),
+}
+
+impl Explain for Error {
+    fn hint(&self) -> Option<String> {
+        let hint = match self {
+            Self::Fixture(error) => return Explain::hint(error),
+            Self::Project(error) => return Explain::hint(error),
+            Self::Engine(error) => return Explain::hint(error),
+            Self::Build(error) => return Explain::hint(error),
+            Self::CannotStart(error) => return Explain::hint(error),
+            Self::Refused(refusal) => hint_for(refusal)?,
+            Self::Import {
+                ending: Ending::Hung(_),
+                ..
+            } => "for a large project, raise `import_timeout_ms` in [gdextest.fixture]",
+            _ => return None,
+        };
+        Some(hint.to_owned())
+    }
+}
+
+fn hint_for(refusal: &Refusal) -> Option<&'static str> {
+    Some(match refusal {
+        Refusal::NoRuntime { output, .. } | Refusal::Unusable { output, .. }
+            if is_quarantined(output) =>
+        {
+            "macOS blocked a library: run `xattr -dr com.apple.quarantine` on the project and the engine"
+        }
+        Refusal::NoRuntime {
+            ending: Ending::Exited(127),
+            ..
+        } => MISSING_LOADER,
+        Refusal::NoRuntime { .. } => {
+            "gdextest needs a single-precision editor build of Godot 4.5 or later"
+        }
+        Refusal::Unusable { reason, .. } => match reason {
+            Unusable::NotLoaded => {
+                "the engine's reason is above; `entry_symbol` in [gdextest.host] names the entry point"
+            }
+            Unusable::NoTests => {
+                "in Rust, put a #[gdextest::test] in a module that the `gdextest` feature compiles; in C++, put a GDEX_TEST in a file of `tests.sources`"
+            }
+            Unusable::AbiMismatch { .. } => "run `gdextest init` to upgrade the SDK",
+            Unusable::ScanTimedOut => "raise `scan_timeout_ms` in [gdextest.fixture]",
+        },
+        Refusal::NothingSelected(_) => "`gdextest list` shows their ids",
+        _ => return None,
+    })
+}
+
+fn is_quarantined(output: &str) -> bool {
+    output.contains("disallowed by system policy")
+        || output.contains("not valid for use in process")
+}

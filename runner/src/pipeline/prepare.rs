@@ -1,0 +1,201 @@
+//! Prepares a run: the engine, the test build and the fixture, in that order.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use gdextest_fixture::{Fixture, FixtureDir, Inputs, Runtime, owned};
+
+use super::error::Result;
+use super::import;
+use crate::build::cargo::CargoFlags;
+use crate::build::{Builder, Built, FixtureSettings, cpp};
+use crate::engine::requirement::{self, Requirement};
+use crate::engine::{self, Engine, EngineOptions, Environment};
+use crate::library::Library;
+use crate::project::Slot;
+use crate::{Project, Ui};
+
+#[derive(Clone, Debug)]
+pub struct PrepareOptions {
+    pub runtime: Runtime,
+    pub engine: EngineOptions,
+    pub no_build: bool,
+    pub quiet: bool,
+}
+
+/// An engine that suits the project, and the means to get its test library.
+pub struct Tools<'a> {
+    pub project: &'a Project,
+    pub engine: Engine,
+    pub library: Library,
+    options: &'a PrepareOptions,
+    builder: Builder,
+}
+
+/// A fixture on disk that is this run's alone.
+pub struct Prepared {
+    pub settings: FixtureSettings,
+    pub fixture_dir: FixtureDir,
+    pub fixture: Fixture,
+    pub digest: String,
+    pub(crate) environment: Environment,
+    needs_import: bool,
+    _slot: Slot,
+}
+
+impl<'a> Tools<'a> {
+    /// Compiles nothing, so that what cannot work is refused at once.
+    pub fn gather(
+        project: &'a Project,
+        options: &'a PrepareOptions,
+        ui: &mut dyn Ui,
+    ) -> Result<Self> {
+        project.consumer(&project.config.fixture)?;
+        let found = engine::find(project, &options.engine)?;
+        let flags = CargoFlags {
+            locked: options.engine.locked,
+            offline: options.engine.offline,
+        };
+        let builder = Builder::choose(project, options.no_build, flags)?;
+        let library = builder.library(project);
+        let needed = requirement::strictest(project, &library)?;
+        let choice = found.map_or_else(
+            || engine::choose(project, &options.engine, Some(&needed), ui),
+            Ok,
+        )?;
+        if !options.engine.locked && !project.config_path().exists() {
+            engine::write_first_config(project, ui)?;
+        }
+        let engine = choice.obtain(project, &needed, options.engine.offline, ui)?;
+        Ok(Self {
+            project,
+            engine,
+            library,
+            options,
+            builder,
+        })
+    }
+
+    pub fn build(&self) -> Result<Built> {
+        let (engine, quiet) = (&self.engine.executable, self.options.quiet);
+        Ok(self.builder.build(self.project, engine, quiet)?)
+    }
+
+    /// Builds, syncs and imports, and calls `start` on the result.
+    ///
+    /// When nothing seems to need compiling, `start` is called while cargo is still checking that.
+    /// Should cargo build anew, what `start` made is dropped and it is called again.
+    pub fn prepare<T>(
+        &self,
+        ui: &mut dyn Ui,
+        start: impl Fn(&Prepared) -> Result<T>,
+    ) -> Result<(Prepared, T)> {
+        let likely = self.builder.likely_result(self.project);
+        let start_early = |built: &Built| {
+            let prepared = self
+                .sync(built)
+                .ok()
+                .filter(|prepared| !prepared.needs_import)?;
+            // The engine comes first, to be killed before its slot is given up.
+            Some((start(&prepared).ok()?, prepared))
+        };
+        let (early, built) = std::thread::scope(|scope| {
+            let build = scope.spawn(|| self.build());
+            (
+                likely.as_ref().and_then(start_early),
+                build
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            )
+        });
+        let built = built?;
+        if let Some((started, prepared)) = early.filter(|_| likely.as_ref() == Some(&built)) {
+            return Ok((prepared, started));
+        }
+        let prepared = self.prepare_build(&built, ui)?;
+        let started = start(&prepared)?;
+        Ok((prepared, started))
+    }
+
+    pub(crate) fn prepare_build(&self, built: &Built, ui: &mut dyn Ui) -> Result<Prepared> {
+        let mut prepared = self.sync(built)?;
+        if prepared.needs_import {
+            ui.note("importing the project's assets");
+            let limit = Duration::from_millis(self.project.config.fixture.import_timeout_ms);
+            import::run(
+                &self.engine.executable,
+                &mut prepared.fixture_dir,
+                &prepared.fixture,
+                &prepared.environment,
+                limit,
+            )?;
+            // The editor also rewrites files of ours, such as the list of extensions.
+            prepared
+                .fixture_dir
+                .sync(&prepared.fixture, &self.engine.version.to_string())?;
+        }
+        Ok(prepared)
+    }
+
+    fn sync(&self, built: &Built) -> Result<Prepared> {
+        let project = self.project;
+        let settings = built.settings.over(&project.config)?;
+        Requirement::configured(settings.minimum_godot).check(self.engine.version)?;
+        let fixture = plan(project, built, self.options.runtime)?;
+        let slot = project.take_slot(project.fixture_dir(&settings.fixture))?;
+        let mut fixture_dir = FixtureDir::open(&slot.fixture, &slot.store)?;
+        let synced = fixture_dir.sync(&fixture, &self.engine.version.to_string())?;
+        let scratch = slot.store.join("scratch");
+        // What a run that was killed left behind.
+        owned::remove(&scratch)?;
+        let environment = Environment::new(&scratch, &self.project.config.test.pass_env);
+        Ok(Prepared {
+            settings,
+            fixture_dir,
+            fixture,
+            digest: synced.digest,
+            environment,
+            needs_import: synced.needs_import,
+            _slot: slot,
+        })
+    }
+
+    /// Writes the fixture alone, with no import, to a folder of the user's choice.
+    /// Gives its libraries' hashes and its digest.
+    pub fn write_fixture(&self, folder: &Path) -> Result<(BTreeMap<String, String>, String)> {
+        let built = self.build()?;
+        let fixture = plan(self.project, &built, self.options.runtime)?;
+        let store = tempfile::tempdir_in(self.project.claim_build_dir()?)?;
+        let mut fixture_dir = FixtureDir::open(folder, store.path())?;
+        let digest = fixture_dir.sync(&fixture, "")?.digest;
+        Ok((fixture_dir.library_hashes(&fixture)?, digest))
+    }
+}
+
+/// The last step of a bare `scons tests=true`. It needs no engine. Gives the fixture's folder.
+pub fn write_scons_fixture(project: &Project, runtime: Runtime) -> Result<PathBuf> {
+    let built = cpp::record_scons_build(project)?;
+    let settings = built.settings.over(&project.config)?;
+    let slot = project.take_slot(project.fixture_dir(&settings.fixture))?;
+    FixtureDir::open(&slot.fixture, &slot.store)?.sync(&plan(project, &built, runtime)?, "")?;
+    Ok(slot.fixture)
+}
+
+fn plan(project: &Project, built: &Built, runtime: Runtime) -> Result<Fixture> {
+    let settings = built.settings.over(&project.config)?;
+    let config = &settings.fixture;
+    Ok(gdextest_fixture::plan(&Inputs {
+        root: project.root.clone(),
+        project: project.godot_project(),
+        project_name: config.project_name.clone(),
+        assets: config.assets.clone(),
+        native_extensions: config.native_extensions.clone(),
+        consumer: project.consumer(config)?,
+        skipped: project.skipped(),
+        library: built.test_library(&project.build_dir()),
+        entry_symbol: settings.host.entry_symbol.clone(),
+        manifest_name: config.manifest_name.clone(),
+        runtime,
+    })?)
+}

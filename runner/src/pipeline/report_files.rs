@@ -1,0 +1,114 @@
+//! The files that reports are written to, and those that `gdextest report` reads.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use gdextest_fixture::Pattern;
+use gdextest_protocol::results::Results;
+use gdextest_report::merge::{self, Merged};
+use gdextest_report::{Annotations, Folders, Scrubber, json, junit};
+
+use super::error::{Error, Result};
+use crate::Project;
+use crate::files::{clear_report, relative, resolve, slashes, write_atomically};
+
+#[derive(Clone, Debug, Default)]
+pub struct ReportFiles {
+    pub json: Vec<PathBuf>,
+    pub junit: Option<PathBuf>,
+}
+
+impl ReportFiles {
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.json.iter().chain(&self.junit)
+    }
+
+    /// Called before anything can fail, so that an earlier run's file never passes for this one's.
+    pub fn clear(&self) -> Result<()> {
+        Ok(self.paths().try_for_each(|path| clear_report(path))?)
+    }
+
+    pub fn write(&self, results: &Results, indented: bool) -> Result<()> {
+        for path in &self.json {
+            write_atomically(path, &json(results, indented)?)?;
+        }
+        if let Some(path) = &self.junit {
+            write_atomically(path, &junit(results)?)?;
+        }
+        Ok(())
+    }
+
+    /// Clears these files, merges those that `arguments` name, and writes the outcome.
+    pub fn merge(&self, arguments: &[PathBuf]) -> Result<Merged> {
+        self.check_apart(arguments)?;
+        self.clear()?;
+        let mut paths = Vec::new();
+        for argument in arguments {
+            paths.extend(expand(argument)?);
+        }
+        let files = paths.iter().map(|path| Ok((path.as_path(), read(path)?)));
+        let merged = merge::merge(files.collect::<Result<_>>()?);
+        self.write(&merged.results, true)?;
+        Ok(merged)
+    }
+
+    /// Outputs are cleared before the merge, which must not cost an input.
+    fn check_apart(&self, arguments: &[PathBuf]) -> Result<()> {
+        let inputs = arguments.iter().flat_map(|argument| expand(argument));
+        let mut clashes = inputs.flatten().filter(|input| {
+            let mut outputs = self.paths();
+            outputs.any(|output| input.exists() && resolve(input) == resolve(output))
+        });
+        // An earlier merge's output may match the pattern, and is no loss.
+        let is_shard = |file: Results| file.run.is_some_and(|run| run.shard.is_some());
+        let clash =
+            clashes.find(|input| arguments.contains(input) || read(input).is_ok_and(is_shard));
+        clash.map_or(Ok(()), |file| Err(Error::InputIsOutput(file)))
+    }
+}
+
+/// A pattern's sorted matches, or the argument itself.
+fn expand(argument: &Path) -> Result<Vec<PathBuf>> {
+    let pattern = slashes(argument);
+    if argument.exists() || !Pattern::has_wildcard(&pattern) {
+        return Ok(vec![argument.to_owned()]);
+    }
+    match Pattern::new(&pattern).map(|pattern| pattern.files(Path::new("."))) {
+        Ok(files) if files.is_empty() => Err(Error::NoMatch(pattern)),
+        Ok(files) => Ok(files),
+        Err(error) => Err(Error::BadPattern {
+            pattern,
+            reason: error.to_string(),
+        }),
+    }
+}
+
+fn read(path: &Path) -> Result<Results> {
+    Ok(merge::parse(path, &fs_err::read_to_string(path)?)?)
+}
+
+pub fn scrubber(project: &Project, fixtures: &[&Path]) -> Scrubber {
+    Scrubber::new(&Folders {
+        root: &project.root,
+        slots: &project.slots_dir(),
+        fixtures,
+    })
+}
+
+/// Gives `None` outside GitHub Actions.
+pub fn annotations<W: Write>(
+    out: W,
+    project: &Project,
+) -> Option<Annotations<W, impl Fn(&str) -> Option<String> + use<W>>> {
+    std::env::var_os("GITHUB_ACTIONS").filter(|value| value == "true")?;
+    let root = project.root.clone();
+    let repository = std::env::var_os("GITHUB_WORKSPACE")
+        .map_or_else(|| root.clone(), |path| resolve(Path::new(&path)));
+    let game = project.godot_project().unwrap_or_else(|| root.clone());
+    Some(Annotations::new(out, move |file: &str| {
+        let in_game = file.strip_prefix("res://").map(|path| game.join(path));
+        let path = resolve(&in_game.unwrap_or_else(|| root.join(file)));
+        (path.is_file() && path.starts_with(&repository))
+            .then(|| slashes(&relative(&path, &repository)))
+    }))
+}

@@ -1,0 +1,173 @@
+//! A project's root, its config, and the folders that a run may write to.
+
+mod error;
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+
+pub use error::{Error, Result};
+use gdextest_fixture::{Consumer, Skipped, Stamp, owned};
+use godot_fetch::Lock;
+
+use crate::config::{self, Config, FixtureConfig};
+use crate::files::{read_note, resolve};
+
+/// Where `init` puts the project's copy of the SDK.
+pub const SDK_FOLDER: &str = "extern/gdextest";
+/// In the build folder. It describes the last test build.
+pub const BUILD_NOTE: &str = "build.json";
+
+#[derive(Debug)]
+pub struct Project {
+    pub root: PathBuf,
+    pub config: Config,
+}
+
+/// The folders of one run. A second run at the same time gets the next slot.
+pub struct Slot {
+    pub fixture: PathBuf,
+    pub store: PathBuf,
+    _lock: File,
+}
+
+impl Project {
+    /// The nearest folder at or above `start` with a config or an SConstruct, or else `start`.
+    pub fn find_root(start: &Path) -> Result<PathBuf> {
+        let start = resolve(&std::path::absolute(start)?);
+        if !start.is_dir() {
+            return Err(Error::NoRoot(start));
+        }
+        let is_root = |folder: &&Path| {
+            [config::FILE_NAME, "SConstruct"]
+                .iter()
+                .any(|name| folder.join(name).is_file())
+        };
+        Ok(start.ancestors().find(is_root).unwrap_or(&start).to_owned())
+    }
+
+    pub fn open(start: &Path) -> Result<Self> {
+        let root = Self::find_root(start)?;
+        Ok(Self {
+            config: Config::load(&root.join(config::FILE_NAME))?,
+            root,
+        })
+    }
+
+    pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+        resolve(&self.root.join(relative))
+    }
+
+    pub fn config_path(&self) -> PathBuf {
+        self.root.join(config::FILE_NAME)
+    }
+
+    pub fn lock_path(&self) -> PathBuf {
+        self.root.join(Lock::FILE_NAME)
+    }
+
+    pub fn godot_project(&self) -> Option<PathBuf> {
+        self.config
+            .fixture
+            .project
+            .as_ref()
+            .map(|project| self.path(project))
+    }
+
+    /// The built extension that the config has loaded beside the tests, if any.
+    pub fn consumer(&self, config: &FixtureConfig) -> Result<Option<Consumer>> {
+        let [library, manifest] = [&config.consumer_library, &config.consumer_manifest]
+            .map(|path| Some(self.path(path.as_ref()?)));
+        Ok(Consumer::resolve(library.as_deref(), manifest.as_deref())?)
+    }
+
+    pub fn build_dir(&self) -> PathBuf {
+        self.path(&self.config.build_dir)
+    }
+
+    /// Makes the build folder, which hides itself from git and from Godot's editor.
+    pub fn claim_build_dir(&self) -> Result<PathBuf> {
+        let folder = self.build_dir();
+        // CI systems drop hidden files when they carry a build from one job to the next.
+        if !owned::is_ours(&folder) && holds_test_build(&folder) {
+            owned::mark(&folder)?;
+        }
+        owned::claim(&folder)?;
+        fs_err::OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(folder.join(".gdignore"))?;
+        Ok(folder)
+    }
+
+    pub fn skipped(&self) -> Skipped {
+        let entries = self.root.read_dir().into_iter().flatten().flatten();
+        let nix_output = entries
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with("result"))
+            .map(|entry| entry.path())
+            .filter(|link| {
+                link.read_link()
+                    .is_ok_and(|to| to.starts_with("/nix/store"))
+            });
+        Skipped(
+            [self.build_dir(), self.root.join(SDK_FOLDER)]
+                .into_iter()
+                .chain(nix_output)
+                .collect(),
+        )
+    }
+
+    /// The first slot's fixture, which is the one that users see.
+    pub fn fixture_dir(&self, config: &FixtureConfig) -> PathBuf {
+        config.directory.as_ref().map_or_else(
+            || self.build_dir().join("project"),
+            |directory| self.path(directory),
+        )
+    }
+
+    pub fn slots_dir(&self) -> PathBuf {
+        self.build_dir().join("slots")
+    }
+
+    /// `first_fixture` is where the first slot has its fixture.
+    pub fn take_slot(&self, first_fixture: PathBuf) -> Result<Slot> {
+        self.claim_build_dir()?;
+        let mut number = 0;
+        loop {
+            let store = self.slots_dir().join(number.to_string());
+            if let Some(lock) = try_lock(&store)? {
+                let fixture = if number == 0 {
+                    first_fixture
+                } else {
+                    store.join("project")
+                };
+                return Ok(Slot {
+                    fixture,
+                    store,
+                    _lock: lock,
+                });
+            }
+            number += 1;
+        }
+    }
+}
+
+fn holds_test_build(folder: &Path) -> bool {
+    #[derive(serde::Deserialize)]
+    struct Note {
+        file: PathBuf,
+        #[serde(rename = "stamp")]
+        _stamp: Stamp,
+    }
+    read_note(&folder.join(BUILD_NOTE)).is_some_and(|note: Note| folder.join(note.file).is_file())
+}
+
+/// Gives `None` while a run is using the slot.
+pub(crate) fn try_lock(store: &Path) -> Result<Option<File>> {
+    fs_err::create_dir_all(store)?;
+    let lock = fs_err::File::create(store.join("lock"))?.into_file();
+    match lock.try_lock() {
+        Ok(()) => Ok(Some(lock)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error.into()),
+    }
+}

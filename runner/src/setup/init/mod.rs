@@ -1,0 +1,130 @@
+//! `gdextest init`: everything that a project needs to be tested, with no network and nothing lost.
+
+mod cpp;
+mod layout;
+mod manifest;
+mod rust;
+mod workflow;
+mod writer;
+
+use std::path::Path;
+
+pub use cpp::scaffold;
+use godot_fetch::{Pin, Version};
+pub(super) use rust::sdk_for;
+
+use self::writer::Writer;
+use super::error::Result;
+use crate::config::edit::ConfigFile;
+use crate::config::{self, Config};
+use crate::engine::{self, EngineOptions, requirement};
+use crate::{Project, Ui, build};
+
+#[derive(Clone, Debug, Default)]
+pub struct InitOptions {
+    pub package: Option<String>,
+    pub features: Vec<String>,
+    pub version: Option<Version>,
+    pub ci: bool,
+    /// Replaces the config, the workflow and edited SDK files, keeping a backup of each.
+    pub force: bool,
+}
+
+pub fn init(start: &Path, options: &InitOptions, ui: &mut dyn Ui) -> Result<()> {
+    let root = Project::find_root(start)?;
+    let path = root.join(config::FILE_NAME);
+    let is_new = options.force || !path.exists();
+    let moving = cpp::moving_config(&root)
+        .filter(|_| !is_new)
+        .map(|text| cpp::repaired(text, &path));
+    let text = moving.as_ref().map_or("", |(text, _)| text);
+    let config = if is_new || moving.is_some() {
+        Config::parse(text, &path)?
+    } else {
+        Config::load(&path)?
+    };
+    let mut project = Project { config, root };
+    let is_cpp = build::cpp::is_cpp(&project);
+    let moving = moving.filter(|_| is_cpp);
+    let mut file = match &moving {
+        Some((text, _)) => ConfigFile::replacing(&path, text)?,
+        None if is_new => ConfigFile::start(&path)?,
+        None => Config::load(&path).and_then(|_| ConfigFile::open_or_start(&path))?,
+    };
+
+    // All that can be refused comes before the first write.
+    build::cpp::check_not_original(&project)?;
+    let package = (!is_cpp)
+        .then(|| {
+            rust::choose_package(
+                &mut project,
+                options.package.as_ref(),
+                &options.features,
+                &mut file,
+            )
+        })
+        .transpose()?;
+    let library = package.as_ref().map_or_else(
+        || build::cpp::library(&project),
+        |(_, library)| library.clone(),
+    );
+    if is_new && is_cpp {
+        cpp::add_sources(&project, &mut file)?;
+    }
+    if is_new && let Some(found) = layout::find_godot_project(&project.root, &library.name) {
+        file.set_project(&found)?;
+        project.config.fixture.project = Some(found);
+    }
+    let needed = requirement::strictest(&project, &library)?;
+    let locked = engine::current_lock(&project)?.filter(|lock| {
+        lock.version()
+            .is_none_or(|version| needed.clone().check(version).is_ok())
+    });
+    let version = match (options.version, &project.config.pin, locked) {
+        (None, Some(_), _) => None,
+        (None, None, Some(lock)) => lock
+            .version()
+            .filter(|_| lock.is_official() && (is_new || moving.is_some())),
+        (None, None, None) => Some(needed.clone().default_release()?),
+        (given, ..) => given,
+    };
+    if let Some(version) = version {
+        needed.check(version)?;
+        file.set_version(version)?;
+        project.config.pin = Some(Pin::Official(version));
+    }
+
+    let mut writer = Writer {
+        root: &project.root,
+        force: options.force,
+        ui,
+    };
+    match &package {
+        Some((package, _)) => writer.add_rust_sdk(package)?,
+        None => writer.add_cpp_sdk(&project, moving.is_some())?,
+    }
+    if let Some((_, dropped)) = &moving {
+        dropped.iter().for_each(|line| {
+            writer.ui.note(&format!(
+                "made a comment of `{line}`, which had no effect or no valid value"
+            ))
+        });
+        cpp::keep_behaviour(&mut file)?
+            .iter()
+            .for_each(|line| writer.ui.note(line));
+    }
+    if is_new || moving.is_some() {
+        writer.back_up(&path)?;
+    }
+    if file.save()? {
+        writer.say("wrote", &path);
+    }
+    if options.ci {
+        let (path, text) = workflow::for_project(&project);
+        writer.create(&path, &text)?;
+    }
+    // The lock is written whatever engine the config prefers to it.
+    project.config.godot = None;
+    engine::choose(&project, &EngineOptions::default(), None, ui)?;
+    Ok(())
+}

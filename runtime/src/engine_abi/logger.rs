@@ -1,0 +1,147 @@
+//! Hears the engine's errors, from any thread.
+//!
+//! It is registered through the C interface. gdext's `ILogger` needs `experimental-threads`, panics
+//! on re-entry, and in 0.5.5 panics on its first backtrace, after which a run would see no error.
+
+use std::cell::RefCell;
+use std::ffi::c_void;
+use std::ptr::NonNull;
+use std::sync::OnceLock;
+
+use gdextest_protocol::failure::{Failure, Kind};
+use godot::builtin::{Array, GString, StringName};
+use godot::classes::{ClassDb, Logger, Os, ScriptBacktrace};
+use godot::obj::{Gd, Singleton};
+use godot::sys::{self, GodotFfi};
+
+const CLASS: &str = "GdextestLogger";
+const ERROR_TYPE_WARNING: i64 = 1;
+
+static ON_ERROR: OnceLock<fn(Failure)> = OnceLock::new();
+
+thread_local!(static INSTALLED: RefCell<Option<Gd<Logger>>> = const { RefCell::new(None) });
+
+/// At the Scene level: a class that is registered any later can be made only in the editor.
+pub fn register() {
+    // SAFETY: called from an init stage, so gdext is initialised. All zeros is a class with no callbacks,
+    // and the engine copies the names and the description before it returns.
+    unsafe {
+        let class = sys::GDExtensionClassCreationInfo5 {
+            is_exposed: 1,
+            create_instance_func: Some(create),
+            free_instance_func: Some(free),
+            get_virtual_func: Some(find_virtual),
+            ..std::mem::zeroed()
+        };
+        sys::interface_fn!(classdb_register_extension_class5)(
+            sys::get_library(),
+            StringName::from(CLASS).string_sys(),
+            StringName::from("Logger").string_sys(),
+            &raw const class,
+        );
+    }
+}
+
+pub fn install(on_error: fn(Failure)) -> Result<(), Failure> {
+    ON_ERROR.get_or_init(|| on_error);
+    let logger: Gd<Logger> = ClassDb::singleton()
+        .instantiate(CLASS)
+        .try_to()
+        .map_err(|error| {
+            Failure::nowhere(
+                Kind::Unchecked,
+                format!("cannot listen for engine errors: {error}"),
+            )
+        })?;
+    Os::singleton().add_logger(&logger);
+    INSTALLED.set(Some(logger));
+    Ok(())
+}
+
+pub fn remove() {
+    if let Some(logger) = INSTALLED.take() {
+        Os::singleton().remove_logger(&logger);
+    }
+}
+
+pub fn unregister() {
+    remove();
+    // SAFETY: `register` registered the class, and its one instance is gone.
+    unsafe {
+        sys::interface_fn!(classdb_unregister_extension_class)(
+            sys::get_library(),
+            StringName::from(CLASS).string_sys(),
+        );
+    }
+}
+
+unsafe extern "C" fn create(_: *mut c_void, _: sys::GDExtensionBool) -> sys::GDExtensionObjectPtr {
+    // SAFETY: called on the main thread by `install`. The instance has no data, so its pointer is never read.
+    unsafe {
+        let object =
+            sys::interface_fn!(classdb_construct_object2)(StringName::from("Logger").string_sys());
+        sys::interface_fn!(object_set_instance)(
+            object,
+            StringName::from(CLASS).string_sys(),
+            NonNull::dangling().as_ptr(),
+        );
+        object
+    }
+}
+
+unsafe extern "C" fn free(_: *mut c_void, _: sys::GDExtensionClassInstancePtr) {}
+
+/// The engine asks for each method when it first needs it, perhaps on another thread.
+unsafe extern "C" fn find_virtual(
+    _: *mut c_void,
+    name: sys::GDExtensionConstStringNamePtr,
+    _: u32,
+) -> sys::GDExtensionClassCallVirtual {
+    // SAFETY: the engine passes a StringName, and gdext's is the engine's, with no wrapping.
+    let name = unsafe { &*name.cast::<StringName>() };
+    // Against a `&str`, the comparison would use gdext's lazy tables, which are for one thread.
+    let wanted = StringName::from("_log_error");
+    (*name == wanted).then_some(log_error)
+}
+
+/// `_log_error(function, file, line, code, rationale, editor_notify, error_type, script_backtraces)`
+unsafe extern "C" fn log_error(
+    _: sys::GDExtensionClassInstancePtr,
+    arguments: *const sys::GDExtensionConstTypePtr,
+    _: sys::GDExtensionTypePtr,
+) {
+    // SAFETY: the engine passes eight pointers of the types above, with each integer as an i64.
+    // gdext's GString is the engine's, with no wrapping; its Array is not, and is copied.
+    unsafe {
+        let [_, file, line, code, rationale, _, kind, backtraces] =
+            *arguments.cast::<[sys::GDExtensionConstTypePtr; 8]>();
+        if *kind.cast::<i64>() == ERROR_TYPE_WARNING {
+            return;
+        }
+        let read_string =
+            |string: sys::GDExtensionConstTypePtr| (*string.cast::<GString>()).to_string();
+        let rationale = read_string(rationale);
+        let mut error = Failure {
+            kind: Kind::Error,
+            file: read_string(file),
+            line: u32::try_from(*line.cast::<i64>()).unwrap_or(0),
+            message: if rationale.is_empty() {
+                read_string(code)
+            } else {
+                rationale
+            },
+        };
+        if godot::init::is_main_thread() {
+            locate_in_script(&mut error, &Array::new_from_sys(backtraces));
+        }
+        ON_ERROR.get().inspect(|on_error| on_error(error));
+    }
+}
+
+/// When a script caused the error, its line says more than the engine's own.
+fn locate_in_script(error: &mut Failure, backtraces: &Array<Gd<ScriptBacktrace>>) {
+    if let Some(trace) = backtraces.iter_shared().find(|trace| !trace.is_empty()) {
+        error.file = trace.get_frame_file(0).to_string();
+        error.line = u32::try_from(trace.get_frame_line(0)).unwrap_or(0);
+    }
+}

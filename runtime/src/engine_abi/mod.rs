@@ -1,0 +1,8 @@
+//! What goes through the C interface of the engine or of the system, and not through gdext.
+#![allow(unsafe_code)]
+
+pub mod exit;
+pub mod logger;
+pub mod object_db;
+pub mod output;
+pub mod variants;

@@ -1,0 +1,225 @@
+//! The table that SDKs call. Each entry converts its arguments and hands over to the module in charge.
+
+use std::cell::RefCell;
+use std::ffi::c_void;
+
+use gdextest_abi::{Budgets, Host, Place, Refusal, SignalName, Text, Wait};
+use gdextest_protocol::failure::{Failure, Kind};
+use godot::builtin::Vector2;
+
+use crate::objects::Refused;
+use crate::signals::SignalKey;
+use crate::test_state::{self, TestState};
+use crate::{diff, input, link, record, scene};
+
+pub static HOST: Host = Host {
+    fail,
+    fail_unequal,
+    skip,
+    panicked,
+    caught,
+    expect_error,
+    budgets,
+    wait_begin,
+    wait_poll,
+    wait_end,
+    add_teardown,
+    track_object,
+    track_ref,
+    free_at_teardown,
+    add_child,
+    instantiate,
+    mount,
+    signal_watch,
+    signal_unwatch,
+    signal_reset,
+    signal_reset_all,
+    signal_count,
+    signal_arguments,
+    input_action,
+    input_key,
+    input_move,
+    input_hover,
+    input_button,
+};
+
+fn at(kind: Kind, place: Place, message: String) -> Failure {
+    Failure::at(kind, place.file.read(), place.line, message)
+}
+
+fn key(signal: SignalName) -> SignalKey {
+    SignalKey {
+        object: signal.object,
+        name: signal.name.read(),
+    }
+}
+
+/// Carries out a request for the running test.
+fn answer(request: impl FnOnce(&TestState) -> Result<(), Refused>) -> Refusal {
+    thread_local!(static LAST: RefCell<String> = const { RefCell::new(String::new()) });
+    let Err(reason) = test_state::current().and_then(|test| request(&test)) else {
+        return Text::EMPTY;
+    };
+    LAST.with_borrow_mut(|last| {
+        *last = reason;
+        // SAFETY: the text lives until the next refusal, which is as long as the ABI promises.
+        Text::new(unsafe { &*std::ptr::from_ref(last.as_str()) })
+    })
+}
+
+extern "C" fn fail(place: Place, message: Text) {
+    record::report(at(Kind::Check, place, message.read()));
+}
+
+extern "C" fn fail_unequal(place: Place, headline: Text, left: Text, right: Text) {
+    let values = diff::describe(&left.read(), &right.read());
+    record::report(at(
+        Kind::Check,
+        place,
+        format!("{}\n{values}", headline.read()),
+    ));
+}
+
+extern "C" fn skip(reason: Text) {
+    record::skip(reason.read());
+}
+
+extern "C" fn panicked(place: Place, message: Text) -> u64 {
+    record::panicked(at(Kind::Panic, place, message.read())).unwrap_or(0)
+}
+
+extern "C" fn caught(ticket: u64) {
+    record::caught(ticket);
+}
+
+extern "C" fn expect_error(place: Place, text: Text) {
+    record::expect_error(at(Kind::MissingError, place, text.read()));
+}
+
+extern "C" fn budgets() -> Budgets {
+    let settings = link::settings().cloned().unwrap_or_default();
+    Budgets {
+        wait_timeout_ms: settings.wait_timeout_ms,
+        test_timeout_ms: settings.test_timeout_ms,
+        flaky_retries: settings.flaky_retries,
+    }
+}
+
+extern "C" fn wait_begin(wait: &Wait, id: &mut u64) -> Refusal {
+    let origin = at(Kind::Timeout, wait.place, wait.label.read());
+    answer(|test| {
+        test.waits
+            .begin(wait.kind, wait.amount, &key(wait.signal), origin)
+            .map(|new| *id = new)
+    })
+}
+
+extern "C" fn wait_poll(id: u64, timeout_ms: u64) -> bool {
+    let timeout_ms = (timeout_ms > 0).then_some(timeout_ms);
+    test_state::current().is_ok_and(|test| test.waits.poll(id, timeout_ms))
+}
+
+unsafe extern "C" fn wait_end(id: u64, arguments: *mut c_void) {
+    let emitted = test_state::current().map(|test| test.waits.end(id));
+    if let Some(emitted) = emitted.ok().flatten().filter(|_| !arguments.is_null()) {
+        // SAFETY: the ABI asks for an initialised Variant.
+        unsafe { emitted.assign_to(arguments) };
+    }
+}
+
+extern "C" fn add_teardown(run: unsafe extern "C" fn(*mut c_void), data: *mut c_void) {
+    // SAFETY: the SDK gave these two together, to be called once.
+    let teardown = move || unsafe { run(data) };
+    if let Ok(test) = test_state::current() {
+        test.cleanup.add_teardown(teardown);
+    }
+}
+
+extern "C" fn track_object(place: Place, object: u64) -> Refusal {
+    answer(|test| {
+        test.cleanup
+            .track_object(at(Kind::TrackedLeak, place, String::new()), object)
+    })
+}
+
+extern "C" fn track_ref(place: Place, object: u64, handles: u32) -> Refusal {
+    answer(|test| {
+        test.cleanup
+            .track_ref(at(Kind::TrackedLeak, place, String::new()), object, handles)
+    })
+}
+
+extern "C" fn free_at_teardown(object: u64) -> Refusal {
+    answer(|test| test.cleanup.free_at_teardown(object))
+}
+
+extern "C" fn add_child(node: u64) -> Refusal {
+    answer(|test| scene::add_child(node, &test.cleanup))
+}
+
+extern "C" fn instantiate(path: Text, node: &mut u64) -> Refusal {
+    answer(|test| scene::instantiate(&path.read(), &test.cleanup).map(|new| *node = new))
+}
+
+extern "C" fn mount(node: u64) -> Refusal {
+    answer(|test| scene::mount(node, &test.cleanup))
+}
+
+extern "C" fn signal_watch(signal: SignalName) -> Refusal {
+    answer(|test| test.signals.watch(key(signal)))
+}
+
+extern "C" fn signal_unwatch(signal: SignalName) -> Refusal {
+    answer(|test| test.signals.unwatch(&key(signal)))
+}
+
+extern "C" fn signal_reset(signal: SignalName) -> Refusal {
+    answer(|test| test.signals.reset(&key(signal)))
+}
+
+extern "C" fn signal_reset_all() {
+    if let Ok(test) = test_state::current() {
+        test.signals.reset_all();
+    }
+}
+
+extern "C" fn signal_count(signal: SignalName, count: &mut usize) -> Refusal {
+    answer(|test| {
+        test.signals
+            .count(&key(signal))
+            .map(|emissions| *count = emissions)
+    })
+}
+
+unsafe extern "C" fn signal_arguments(
+    signal: SignalName,
+    emission: usize,
+    arguments: *mut c_void,
+) -> Refusal {
+    answer(|test| {
+        let emitted = test.signals.arguments(&key(signal), emission)?;
+        // SAFETY: the ABI asks for an initialised Variant.
+        unsafe { emitted.assign_to(arguments) };
+        Ok(())
+    })
+}
+
+extern "C" fn input_action(action: Text, strength: f32) -> Refusal {
+    answer(|_| input::action(&action.read(), strength))
+}
+
+extern "C" fn input_key(keycode: i32, unicode: u32, pressed: bool) -> Refusal {
+    answer(|_| input::key(keycode, unicode, pressed))
+}
+
+extern "C" fn input_move(x: f32, y: f32) -> Refusal {
+    answer(|test| test.input.move_to(Vector2::new(x, y)))
+}
+
+extern "C" fn input_hover(control: u64) -> Refusal {
+    answer(|test| test.input.hover(control))
+}
+
+extern "C" fn input_button(button: i32, pressed: bool) -> Refusal {
+    answer(|test| test.input.button(button, pressed))
+}

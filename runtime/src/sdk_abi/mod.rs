@@ -1,0 +1,5 @@
+//! The runtime's side of the SDKs' C ABI.
+#![allow(unsafe_code)]
+
+mod host;
+pub mod suite;

@@ -1,0 +1,52 @@
+//! All that the runtime holds for the running test. It begins with the job, and `end` is its one end.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gdextest_protocol::wire::Finish;
+
+use crate::cleanup::Cleanup;
+use crate::input::HeldInput;
+use crate::objects::Refused;
+use crate::record;
+use crate::signals::WatchedSignals;
+use crate::waits::Waits;
+
+#[derive(Default)]
+pub struct TestState {
+    pub cleanup: Cleanup,
+    pub waits: Waits,
+    pub signals: WatchedSignals,
+    pub input: HeldInput,
+}
+
+thread_local!(static CURRENT: RefCell<Option<Rc<TestState>>> = const { RefCell::new(None) });
+
+/// A run hook gets one too. Findings from every thread belong to the job from here on.
+pub fn begin() -> Rc<TestState> {
+    record::open();
+    let state = Rc::default();
+    CURRENT.set(Some(Rc::clone(&state)));
+    state
+}
+
+pub fn current() -> Result<Rc<TestState>, Refused> {
+    let state = CURRENT.try_with(|state| state.borrow().clone());
+    (state.ok().flatten()).ok_or_else(|| "no test is running on this thread".to_owned())
+}
+
+/// Lets go of all that the job held, and reports what it left unsettled. Does nothing between jobs.
+pub fn end() -> Finish {
+    if let Some(state) = CURRENT.take() {
+        state.drop_recordings();
+    }
+    record::close()
+}
+
+impl TestState {
+    /// Recorded arguments hold references that the leak checks must not see.
+    pub fn drop_recordings(&self) {
+        self.waits.end_all();
+        self.signals.unwatch_all();
+    }
+}

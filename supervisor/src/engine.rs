@@ -1,0 +1,217 @@
+//! One engine process, watched from outside. It puts what the process says and what it prints into
+//! one order, and keeps its deadline.
+
+use std::collections::VecDeque;
+use std::io::{self, Write};
+use std::net::TcpStream;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use gdextest_protocol::settings::Settings;
+use gdextest_protocol::wire::{self, Job, LAUNCH_VARIABLE, Launch, Message};
+use gdextest_verdict::{Ending, Observation, Output};
+
+use crate::connection::{Connection, Heard};
+use crate::output::{Marks, Tee};
+use crate::process::{CannotStart, Process, Report};
+
+/// After the process is gone, only something that it forked can keep its socket open.
+const CLOSE_LIMIT: Duration = Duration::from_secs(2);
+/// After a pause of our own, as under Ctrl-Z, an answer that is already on its way gets this long.
+const LAST_CHANCE: Duration = Duration::from_millis(50);
+
+/// What all engine processes of a run have in common.
+pub struct EngineSetup {
+    /// The `res://` path of the test library's manifest.
+    pub manifest: String,
+    pub settings: Settings,
+    pub tee: Tee,
+}
+
+type OnEnd = Box<dyn FnOnce(&Ending) + Send>;
+
+pub struct EngineCommand {
+    pub command: Command,
+    /// It runs under a debugger, which gets the terminal. Such a process has no deadlines.
+    pub is_debugged: bool,
+    /// Called if the process ends by itself, and otherwise only dropped. Either way the process is gone.
+    pub on_end: OnEnd,
+}
+
+/// From the threads that read the socket and the pipe. Either may be ahead of the other.
+pub enum Input {
+    Heard(Heard),
+    Process(Report),
+}
+
+struct Deadline {
+    since: Instant,
+    limit: Duration,
+    slow_after: Option<Duration>,
+    missed_at: Option<Instant>,
+}
+
+pub struct Engine {
+    // First, so that the process is gone before `on_end` is dropped.
+    process: Process,
+    on_end: Option<OnEnd>,
+    connection: Connection,
+    writer: Option<TcpStream>,
+    is_debugged: bool,
+    messages: VecDeque<Message>,
+    outputs: VecDeque<Output>,
+    /// The first of `messages` ends a job, and that job's output has been handed on.
+    output_given: bool,
+    closed: bool,
+    ended: Option<(Ending, Instant)>,
+    deadline: Deadline,
+    hung: bool,
+}
+
+impl Engine {
+    pub fn start(
+        mut launch: EngineCommand,
+        setup: &EngineSetup,
+        input: impl Fn(Input) + Clone + Send + 'static,
+    ) -> Result<Self, CannotStart> {
+        let (process, connection) = spawn(&mut launch, setup, input)
+            .map_err(|error| CannotStart::new(&launch.command, &error))?;
+        Ok(Self {
+            process,
+            on_end: Some(launch.on_end),
+            connection,
+            writer: None,
+            is_debugged: launch.is_debugged,
+            messages: VecDeque::new(),
+            outputs: VecDeque::new(),
+            output_given: false,
+            closed: false,
+            ended: None,
+            deadline: Deadline::new(Duration::MAX, None),
+            hung: false,
+        })
+    }
+
+    /// The runtime is reading whenever it has no job left. If it died instead, its end says so.
+    pub fn send(&mut self, jobs: &[Job]) {
+        let mut line = Vec::new();
+        if let (Some(writer), Ok(())) = (&mut self.writer, wire::write(&mut line, &jobs)) {
+            let _ = writer.write_all(&line);
+        }
+    }
+
+    pub fn watch(&mut self, limit: Duration, slow_after: Option<Duration>) {
+        self.deadline = Deadline::new(limit, slow_after);
+    }
+
+    pub fn kill(&self) {
+        self.process.kill();
+    }
+
+    pub fn receive(&mut self, input: Input) {
+        match input {
+            Input::Heard(Heard::Connected(writer, hello)) => {
+                self.writer = Some(writer);
+                self.messages.push_back(hello);
+            }
+            Input::Heard(Heard::Message(message)) => self.messages.push_back(message),
+            Input::Heard(Heard::Closed) => self.closed = true,
+            Input::Process(Report::Output(output)) => self.outputs.push_back(output),
+            Input::Process(Report::Ended(ending, last)) => {
+                self.outputs.extend(last);
+                self.ended = Some((ending, Instant::now()));
+                self.connection.stop_waiting();
+            }
+        }
+    }
+
+    /// `now` is the time up to which all inputs have been received. Gives a notice that a job is slow.
+    pub fn check_deadline(&mut self, now: Instant) -> Option<Observation> {
+        if self.is_debugged || self.hung || self.ended.is_some() {
+            return None;
+        }
+        let deadline = &mut self.deadline;
+        let elapsed = now.saturating_duration_since(deadline.since);
+        if elapsed > deadline.limit {
+            let missed_at = *deadline.missed_at.get_or_insert_with(Instant::now);
+            if now > missed_at + LAST_CHANCE {
+                self.hung = true;
+                self.process.kill();
+            }
+        }
+        let due = deadline.slow_after.filter(|&due| elapsed >= due)?;
+        deadline.slow_after = due.checked_mul(2);
+        Some(Observation::Slow(due))
+    }
+
+    /// After `Observation::Ended` there is no more.
+    pub fn next_observation(&mut self) -> Option<Observation> {
+        if let Some(message) = self.messages.front() {
+            if message.ends_output() && !self.is_debugged && !self.output_given {
+                let lost = || self.ended.as_ref().map(|_| Output::default());
+                let output = self.outputs.pop_front().or_else(lost)?;
+                self.output_given = true;
+                return Some(Observation::Output(output));
+            }
+            self.output_given = false;
+            return self.messages.pop_front().map(Observation::Message);
+        }
+        let (ending, since) = self.ended.as_ref()?;
+        if !self.closed && since.elapsed() < CLOSE_LIMIT {
+            return None;
+        }
+        // A process that dies between a mark and its message leaves more than one part.
+        if let Some(output) = self.outputs.drain(..).reduce(Output::followed_by) {
+            return Some(Observation::Output(output));
+        }
+        self.on_end.take()?(ending);
+        Some(Observation::Ended {
+            ending: if self.hung {
+                Ending::Hung(self.deadline.limit)
+            } else {
+                ending.clone()
+            },
+            elapsed: self.deadline.since.elapsed(),
+        })
+    }
+}
+
+impl Deadline {
+    fn new(limit: Duration, slow_after: Option<Duration>) -> Self {
+        Self {
+            since: Instant::now(),
+            limit,
+            slow_after,
+            missed_at: None,
+        }
+    }
+}
+
+fn spawn(
+    launch: &mut EngineCommand,
+    setup: &EngineSetup,
+    input: impl Fn(Input) + Clone + Send + 'static,
+) -> io::Result<(Process, Connection)> {
+    let heard = input.clone();
+    let connection = Connection::listen(move |what| heard(Input::Heard(what)))?;
+    let marks = Marks::new()?;
+    let for_runtime = Launch {
+        port: connection.port(),
+        token: connection.token.clone(),
+        output_mark: (!launch.is_debugged).then(|| marks.job.clone()),
+        manifest: setup.manifest.clone(),
+        settings: Settings {
+            deadlines: !launch.is_debugged,
+            ..setup.settings.clone()
+        },
+    };
+    let command = &mut launch.command;
+    command.env(LAUNCH_VARIABLE, serde_json::to_string(&for_runtime)?);
+    let report = move |what| input(Input::Process(what));
+    let process = if launch.is_debugged {
+        Process::spawn_attached(command, report)?
+    } else {
+        Process::spawn(command, marks, setup.tee.clone(), report)?
+    };
+    Ok((process, connection))
+}

@@ -1,0 +1,151 @@
+//! Gathers one engine process's observations into its steps: start-up, each job, and the end.
+
+use std::collections::VecDeque;
+use std::mem::take;
+use std::time::Duration;
+
+use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::test::Test;
+use gdextest_protocol::wire::{AliveAtExit, Finish, Message, Unusable};
+
+use crate::observation::{Ending, EngineId, Observation, Output};
+
+/// This many of a job's latest panics are kept, to explain an abort.
+const REMEMBERED_PANICS: usize = 3;
+
+/// What the engine reported during one job, or during its start-up or shutdown.
+#[derive(Default)]
+pub struct JobOutput {
+    /// The runtime said that it had begun the job.
+    pub started: bool,
+    pub findings: Vec<Failure>,
+    /// Findings from just before the job, when none was running.
+    pub outside: Vec<Failure>,
+    pub panics: VecDeque<Failure>,
+    pub printed: Output,
+}
+
+pub enum Step {
+    Listed {
+        engine_version: String,
+        tests: Vec<Test>,
+        output: JobOutput,
+    },
+    /// It will list no tests. `Engine::unusable` says why.
+    GaveUp,
+    Slow(Duration),
+    Finished(Finish, JobOutput),
+    Ended(End),
+    NotStarted(String),
+}
+
+pub struct End {
+    pub ending: Ending,
+    pub elapsed: Duration,
+    pub output: JobOutput,
+}
+
+#[derive(Default)]
+pub struct Engine {
+    pub id: EngineId,
+    pub has_runtime: bool,
+    pub unusable: Option<Unusable>,
+    pub runtime_panic: Option<Failure>,
+    /// There once the engine has shut its extensions down.
+    pub alive_at_exit: Option<AliveAtExit>,
+    /// Set when we know why it ended, such as after Ctrl-C. Overrides the exit status.
+    pub ended_by: Option<Ending>,
+    current: JobOutput,
+}
+
+impl Engine {
+    pub fn new(id: EngineId) -> Self {
+        Self {
+            id,
+            ..Self::default()
+        }
+    }
+
+    pub fn observe(&mut self, observation: Observation) -> Option<Step> {
+        match observation {
+            Observation::Message(message) => self.hear(message),
+            Observation::Output(output) => {
+                self.current.printed = output;
+                None
+            }
+            Observation::Slow(elapsed) => Some(Step::Slow(elapsed)),
+            Observation::Ended { ending, elapsed } => Some(Step::Ended(End {
+                ending: self.ended_by.take().unwrap_or(ending),
+                elapsed,
+                output: take(&mut self.current),
+            })),
+            Observation::NotStarted(reason) => Some(Step::NotStarted(reason)),
+        }
+    }
+
+    fn hear(&mut self, message: Message) -> Option<Step> {
+        let current = &mut self.current;
+        match message {
+            Message::Hello { .. } => self.has_runtime = true,
+            Message::Started(_) => current.started = true,
+            Message::Finding(finding) => current.findings.push(finding),
+            Message::Outside(finding) => current.outside.push(finding),
+            Message::Panicking(panic) => {
+                if current.panics.len() == REMEMBERED_PANICS {
+                    current.panics.pop_front();
+                }
+                current.panics.push_back(panic);
+            }
+            Message::ExitCalled => drop(self.ended_by.get_or_insert(Ending::ExitCalled)),
+            Message::RuntimePanicked(panic) => self.runtime_panic = Some(panic),
+            Message::Unloaded(alive) => self.alive_at_exit = Some(alive),
+            Message::Listed {
+                engine_version,
+                tests,
+            } => {
+                return Some(Step::Listed {
+                    engine_version,
+                    tests,
+                    output: take(current),
+                });
+            }
+            Message::Unusable(reason) => {
+                self.unusable = Some(reason);
+                return Some(Step::GaveUp);
+            }
+            Message::Finished(finish) => return Some(Step::Finished(finish, take(current))),
+        }
+        None
+    }
+}
+
+impl JobOutput {
+    /// For start-up and shutdown, which begin and end when no Logger can exist.
+    pub fn with_printed_errors(mut self) -> Self {
+        for error in take(&mut self.printed.findings.errors) {
+            let label = match error.kind {
+                Kind::Panic => "panic",
+                _ => "engine error",
+            };
+            self.outside
+                .push(error.saying(format!("{label}: {}", error.message)));
+        }
+        self
+    }
+}
+
+impl End {
+    pub fn kind(&self) -> Kind {
+        match self.ending {
+            Ending::Exited(_) | Ending::ExitCalled => Kind::Quit,
+            Ending::Hung(_) => Kind::Timeout,
+            Ending::Interrupted => Kind::Interrupted,
+            Ending::Crashed(_) | Ending::Unknown => Kind::Crash,
+        }
+    }
+
+    /// `when` starts the sentence, as in "during shutdown".
+    pub fn failure(&self, when: &str) -> Failure {
+        Failure::nowhere(self.kind(), format!("{when}, the engine {}", self.ending))
+    }
+}

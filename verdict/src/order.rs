@@ -1,0 +1,32 @@
+//! What the verdict asks of whoever runs the engines.
+
+use std::time::Duration;
+
+use gdextest_protocol::event::Event;
+use gdextest_protocol::settings::Host;
+use gdextest_protocol::wire::Job;
+
+use crate::observation::EngineId;
+
+#[derive(Debug)]
+pub enum Order {
+    Start {
+        engine: EngineId,
+        host: Host,
+    },
+    Send {
+        engine: EngineId,
+        jobs: Vec<Job>,
+    },
+    /// Replaces the engine's deadline. Past `limit`, it is to be killed as hung.
+    Watch {
+        engine: EngineId,
+        limit: Duration,
+        slow_after: Option<Duration>,
+    },
+    /// Its end is still to be observed.
+    Kill {
+        engine: EngineId,
+    },
+    Report(Event),
+}

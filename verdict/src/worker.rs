@@ -1,0 +1,427 @@
+//! Takes batches of tests through engine processes, asking for a new one whenever the last has ended.
+
+use std::collections::VecDeque;
+use std::mem::take;
+use std::time::Duration;
+
+use gdextest_protocol::event::Event;
+use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::results::Phase;
+use gdextest_protocol::settings::{Host, Level};
+use gdextest_protocol::test::Test;
+use gdextest_protocol::wire::{Finish, Job};
+
+use crate::attempt::Attempt;
+use crate::engine::{End, Engine, JobOutput, Step};
+use crate::leaks::{AttemptSurvivors, Rerun};
+use crate::observation::{Ending, EngineId, Observation};
+use crate::options::Mode;
+use crate::order::Order;
+use crate::refusal::Refusal;
+use crate::shared::SharedRunState;
+use crate::tally::Tally;
+
+/// The runtime stops a waiting test by itself, and gets this long to tear it down.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// What the worker's process is doing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Starting,
+    BeforeRun,
+    Testing,
+    AfterRun,
+    Quitting,
+    /// It has been ordered killed, and its end says nothing.
+    Dismissed,
+}
+
+pub struct Worker {
+    host: Host,
+    /// These tests have their results, and run again only to show what they leak.
+    is_rerun: bool,
+    /// Positions in the plan. The first is the test under way.
+    queue: VecDeque<usize>,
+    /// Of the first test in the queue, once it has begun.
+    tally: Option<Tally>,
+    engine: Option<Engine>,
+    stage: Stage,
+    /// Tests that the process has been sent and has not finished.
+    sent: usize,
+    /// Those that have finished in the process.
+    attempts: Vec<AttemptSurvivors>,
+}
+
+impl Worker {
+    fn new(host: Host, batch: Vec<usize>) -> Self {
+        Self {
+            host,
+            is_rerun: false,
+            queue: batch.into(),
+            tally: None,
+            engine: None,
+            stage: Stage::Starting,
+            sent: 0,
+            attempts: Vec::new(),
+        }
+    }
+
+    /// Has the process that is already on its way to listing the tests.
+    pub fn first(shared: &mut SharedRunState) -> Self {
+        let mut worker = Self::new(shared.options.host, Vec::new());
+        worker.await_listing(0, shared);
+        worker
+    }
+
+    pub fn for_batch(host: Host, batch: Vec<usize>, shared: &mut SharedRunState) -> Self {
+        let mut worker = Self::new(host, batch);
+        worker.advance(shared);
+        worker
+    }
+
+    pub fn for_rerun(rerun: Rerun, shared: &mut SharedRunState) -> Self {
+        let mut worker = Self::new(rerun.host, rerun.tests);
+        worker.is_rerun = true;
+        worker.advance(shared);
+        worker
+    }
+
+    /// `None` when the worker is done.
+    pub fn engine(&self) -> Option<EngineId> {
+        self.engine.as_ref().map(|engine| engine.id)
+    }
+
+    pub fn interrupt(&mut self, shared: &mut SharedRunState) {
+        if let Some(engine) = &mut self.engine {
+            engine.ended_by = Some(Ending::Interrupted);
+            shared.orders.push_back(Order::Kill { engine: engine.id });
+        }
+    }
+
+    pub fn observe(&mut self, observation: Observation, shared: &mut SharedRunState) {
+        let engine = self.engine.as_mut();
+        match engine.and_then(|engine| engine.observe(observation)) {
+            None => {}
+            Some(Step::Listed {
+                engine_version,
+                tests,
+                output,
+            }) => self.listed(engine_version, tests, output.with_printed_errors(), shared),
+            Some(Step::GaveUp) => self.kill(shared),
+            Some(Step::Slow(elapsed)) => {
+                if let Some(&position) = self.queue.front() {
+                    let elapsed_ms = elapsed.as_millis().try_into().unwrap_or(u64::MAX);
+                    shared.report(Event::Slow {
+                        position,
+                        elapsed_ms,
+                    });
+                }
+            }
+            Some(Step::Finished(finish, output)) => self.finished(finish, output, shared),
+            Some(Step::Ended(end)) => {
+                if let Some(engine) = self.engine.take() {
+                    self.ended(engine, end, shared);
+                }
+                shared.stopped |= shared.options.mode == Mode::ByHand;
+                self.sent = 0;
+                self.advance(shared);
+            }
+            Some(Step::NotStarted(reason)) => {
+                self.engine = None;
+                let failure = Failure::nowhere(Kind::Environment, reason);
+                shared.abandon(failure, JobOutput::default());
+            }
+        }
+    }
+
+    fn listed(
+        &mut self,
+        engine_version: String,
+        tests: Vec<Test>,
+        output: JobOutput,
+        shared: &mut SharedRunState,
+    ) {
+        if self.engine() == Some(0) {
+            shared.refusal = shared.make_plan(engine_version, tests).err();
+            if shared.refusal.is_some() || shared.options.mode == Mode::List {
+                shared.stopped = true;
+                self.stage = Stage::Dismissed;
+                return self.kill(shared);
+            }
+            self.queue = shared.take_batch(self.host).unwrap_or_default().into();
+        } else if tests != shared.plan.listed {
+            let message = "a new engine process listed other tests than the first";
+            shared.abandon(Failure::nowhere(Kind::Environment, message), output);
+            self.stage = Stage::Dismissed;
+            return self.kill(shared);
+        }
+        shared.judge_step(Phase::Startup, Finish::default(), output);
+        if self.queue.is_empty() {
+            self.send(vec![Job::Quit], shared);
+            self.enter(Stage::Quitting, shared);
+        } else {
+            self.send(vec![Job::BeforeRun], shared);
+            self.enter(Stage::BeforeRun, shared);
+        }
+    }
+
+    fn finished(&mut self, mut finish: Finish, mut output: JobOutput, shared: &mut SharedRunState) {
+        match (self.stage, self.queue.front()) {
+            (Stage::BeforeRun, _) => {
+                shared.judge_step(Phase::Startup, finish, output);
+                self.advance(shared);
+            }
+            (Stage::Testing, Some(&position)) => {
+                shared.add_outside(self.phase(), take(&mut output.outside), "");
+                let survivors = take(&mut finish.survivors);
+                let checks = shared.options.settings.checks;
+                let checks = checks.for_test(shared.plan.test(position));
+                let attempt = Attempt::finished(finish, output, checks);
+                self.attempts.push(AttemptSurvivors {
+                    position,
+                    passed: !attempt.status().failed(),
+                    survivors,
+                });
+                self.sent -= 1;
+                self.count(position, attempt, shared);
+                if shared.options.isolate && !self.is_rerun {
+                    self.close(shared);
+                } else {
+                    self.advance(shared);
+                }
+            }
+            (Stage::AfterRun, _) => {
+                shared.judge_step(Phase::Shutdown, finish, output);
+                self.enter(Stage::Quitting, shared);
+            }
+            _ => {
+                let message = "gdextest's runtime ended a job that it had not been given";
+                let failure = Failure::nowhere(Kind::Internal, message);
+                let outcomes = &mut shared.outcomes;
+                outcomes.add_outside(Phase::Internal, Level::Fail, failure, "");
+            }
+        }
+    }
+
+    fn ended(&mut self, engine: Engine, mut end: End, shared: &mut SharedRunState) {
+        let (phase, attempts) = (self.phase(), take(&mut self.attempts));
+        if end.ending == Ending::Interrupted || self.stage == Stage::Dismissed {
+            return;
+        }
+        if let Some(panic) = engine.runtime_panic {
+            let message = format!(
+                "gdextest's runtime panicked, which is a bug in gdextest and not in the tests: {}",
+                panic.message
+            );
+            let (outcomes, output) = (&mut shared.outcomes, &end.output.printed.text);
+            outcomes.add_outside(Phase::Internal, Level::Fail, panic.saying(message), output);
+            shared.stopped = true;
+            return;
+        }
+        match (self.stage, self.queue.front()) {
+            (Stage::Starting, _) => return never_listed(engine, end, shared),
+            (Stage::Testing, Some(&position)) if end.output.started => {
+                shared.add_outside(phase, take(&mut end.output.outside), "");
+                let (test, quit) = (shared.plan.test(position), engine.alive_at_exit.is_some());
+                let attempt = Attempt::cut_short(test, end, quit, &shared.options.settings);
+                self.count(position, attempt, shared);
+            }
+            (Stage::Testing, _) if !attempts.is_empty() => {
+                let failure = end.failure("between two tests");
+                let (outcomes, output) = (&mut shared.outcomes, &end.output.printed.text);
+                outcomes.add_outside(phase, Level::Fail, failure, output);
+                shared.judge_step(phase, Finish::default(), end.output);
+            }
+            (Stage::BeforeRun | Stage::Testing, _) => {
+                return shared.abandon(end.failure("during start-up"), end.output);
+            }
+            _ => {
+                let quit = self.stage == Stage::Quitting && end.ending == Ending::Exited(0);
+                let alive = engine.alive_at_exit.filter(|_| quit);
+                if alive.is_none() {
+                    end.output.outside.push(end.failure("during shutdown"));
+                }
+                let notices = take(&mut end.output.printed.findings.leak_notices);
+                let output = end.output.with_printed_errors();
+                shared.judge_step(Phase::Shutdown, Finish::default(), output);
+                if let Some(alive) = alive {
+                    return shared.leaks.add_clean_end(&attempts, &alive, &notices);
+                }
+            }
+        }
+        shared
+            .leaks
+            .add_unclean_end(self.host, attempts, self.is_rerun);
+    }
+
+    /// Where a finding between two jobs belongs.
+    fn phase(&self) -> Phase {
+        if self.attempts.is_empty() {
+            Phase::Startup
+        } else {
+            Phase::Shutdown
+        }
+    }
+
+    fn count(&mut self, position: usize, attempt: Attempt, shared: &mut SharedRunState) {
+        let test = shared.plan.test(position);
+        if let Some(result) = (self.tally.as_mut()).and_then(|tally| tally.add(test, attempt)) {
+            self.tally = None;
+            self.queue.pop_front();
+            if !self.is_rerun {
+                shared.finish_test(position, result);
+            }
+        }
+    }
+
+    /// Goes on to the next attempt, or lets the process quit when there is none.
+    fn advance(&mut self, shared: &mut SharedRunState) {
+        let next = self.next_test(shared);
+        let Some(position) = next.filter(|_| self.sent > 0 || !shared.stopped) else {
+            return self.close(shared);
+        };
+        if self.engine.is_none() {
+            shared.last_engine += 1;
+            let (engine, host) = (shared.last_engine, self.host);
+            shared.orders.push_back(Order::Start { engine, host });
+            return self.await_listing(engine, shared);
+        }
+        if self.tally.is_none() {
+            self.tally = Some(self.new_tally(position, shared));
+            if !self.is_rerun {
+                shared.report(Event::Started { position });
+            }
+        }
+        if self.sent == 0 {
+            let jobs = self.jobs_ahead(shared);
+            self.sent = jobs.len();
+            self.send(jobs, shared);
+        }
+        self.enter(Stage::Testing, shared);
+    }
+
+    /// Gives the tests on the way that are left out their results.
+    fn next_test(&mut self, shared: &mut SharedRunState) -> Option<usize> {
+        loop {
+            if self.queue.is_empty() && !self.is_rerun {
+                self.queue = shared.take_batch(self.host)?.into();
+            }
+            let position = *self.queue.front()?;
+            let Some(result) = shared.plan.left_out(position, &shared.options) else {
+                return Some(position);
+            };
+            self.queue.pop_front();
+            shared.report(Event::Started { position });
+            shared.finish_test(position, result);
+        }
+    }
+
+    fn new_tally(&self, position: usize, shared: &SharedRunState) -> Tally {
+        let options = &shared.options;
+        let repeat = if self.is_rerun { 1 } else { options.repeat };
+        let test = shared.plan.test(position);
+        Tally::new(test, &options.settings, options.retries, repeat)
+    }
+
+    /// The jobs that can be sent at once: up to the first whose outcome decides what comes next.
+    fn jobs_ahead(&self, shared: &SharedRunState) -> Vec<Job> {
+        let SharedRunState { plan, options, .. } = shared;
+        let one_by_one = (options.fail_fast || options.isolate) && !self.is_rerun;
+        let is_run = |&&position: &&usize| plan.left_out(position, options).is_none();
+        let mut jobs = Vec::new();
+        for &position in self.queue.iter().filter(is_run) {
+            let is_last = match &self.tally {
+                Some(tally) if jobs.is_empty() => tally.is_last(),
+                _ => self.new_tally(position, shared).is_last(),
+            };
+            jobs.push(Job::Test(plan.order[position]));
+            if !is_last || one_by_one {
+                break;
+            }
+        }
+        jobs
+    }
+
+    fn await_listing(&mut self, engine: EngineId, shared: &mut SharedRunState) {
+        self.engine = Some(Engine::new(engine));
+        self.enter(Stage::Starting, shared);
+    }
+
+    fn close(&mut self, shared: &mut SharedRunState) {
+        self.send(vec![Job::AfterRun, Job::Quit], shared);
+        self.enter(Stage::AfterRun, shared);
+    }
+
+    fn kill(&self, shared: &mut SharedRunState) {
+        let order = self.engine().map(|engine| Order::Kill { engine });
+        shared.orders.extend(order);
+    }
+
+    fn send(&self, jobs: Vec<Job>, shared: &mut SharedRunState) {
+        let order = self.engine().map(|engine| Order::Send { engine, jobs });
+        shared.orders.extend(order);
+    }
+
+    /// Gives the process the deadline of its new stage.
+    fn enter(&mut self, stage: Stage, shared: &mut SharedRunState) {
+        self.stage = stage;
+        let (settings, limits) = (&shared.options.settings, shared.options.limits);
+        let mut slow_after = None;
+        let limit = match (stage, self.queue.front()) {
+            (Stage::Starting, _) if self.host == Host::Editor => {
+                (limits.startup).saturating_add(Duration::from_millis(settings.scan_timeout_ms))
+            }
+            (Stage::Starting, _) => limits.startup,
+            (Stage::Testing, Some(&position)) => {
+                let test = shared.plan.test(position);
+                slow_after = (!test.has_tag("slow") && !self.is_rerun).then_some(limits.slow);
+                Duration::from_millis(settings.timeout_ms(test)).saturating_add(GRACE)
+            }
+            (Stage::Quitting, _) => limits.shutdown,
+            _ => Duration::from_millis(settings.test_timeout_ms),
+        };
+        shared
+            .orders
+            .extend(self.engine().map(|engine| Order::Watch {
+                engine,
+                limit,
+                slow_after,
+            }));
+    }
+}
+
+/// With no list from the first process, there may be no results to give at all.
+fn never_listed(engine: Engine, end: End, shared: &mut SharedRunState) {
+    let printed = &end.output.printed;
+    let errors = printed.findings.errors.iter();
+    let errors: String = errors.map(|error| error.message.clone() + "\n").collect();
+    let (ending, tail) = (
+        end.ending.clone(),
+        gdextest_protocol::text::tail(&printed.text),
+    );
+    let refusal = match engine.unusable {
+        Some(reason) => Some(Refusal::Unusable {
+            reason,
+            output: errors,
+        }),
+        None if matches!(ending, Ending::Exited(_)) && !engine.has_runtime => {
+            let output = if errors.is_empty() { tail } else { errors };
+            Some(Refusal::NoRuntime { ending, output })
+        }
+        None => (shared.options.mode == Mode::List).then_some(Refusal::NotListed {
+            ending,
+            output: tail,
+        }),
+    };
+    match refusal {
+        None => shared.abandon(
+            end.failure("during start-up"),
+            end.output.with_printed_errors(),
+        ),
+        Some(refusal) if engine.id == 0 => (shared.refusal, shared.stopped) = (Some(refusal), true),
+        Some(refusal) => shared.abandon(
+            Failure::nowhere(Kind::Environment, refusal.to_string()),
+            JobOutput::default(),
+        ),
+    }
+}

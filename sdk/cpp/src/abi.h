@@ -1,45 +1,59 @@
 // The C ABI of gdextest's runtime. The crate gdextest-abi defines it and documents each entry.
+// Generated from that crate: `UPDATE_DOCS=1 cargo test -p gdextest-protocol --test cpp_header` writes it again.
+
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <string>
 
 namespace gdextest::abi {
 
-inline constexpr uint32_t kVersion = 1;
-inline constexpr const char *kSuiteVariable = "GDEXTEST_SUITE";
+constexpr static const uint32_t kVersion = 1;
 
-struct Text {
-    const char *start;
-    size_t length;
+constexpr static const uint32_t kIgnore = 1;
+
+constexpr static const uint32_t kRealTime = (1 << 1);
+
+constexpr static const uint32_t kAlone = (1 << 2);
+
+constexpr static const uint32_t kAllowErrors = (1 << 3);
+
+constexpr static const uint32_t kAllowPanics = (1 << 4);
+
+constexpr static const uint32_t kAllowLeaks = (1 << 5);
+
+enum class WaitKind : uint32_t {
+    Frames,
+    PhysicsFrames,
+    GameSeconds,
+    WallSeconds,
+    Condition,
+    Signal,
 };
 
-inline Text text(const std::string &value) { return { value.data(), value.size() }; }
-inline Text text(const char *value) { return { value, value ? std::strlen(value) : 0 }; }
+enum class Step : uint32_t {
+    Done,
+    Waiting,
+    Woken,
+};
+
+struct Text {
+    const uint8_t *start;
+    size_t length;
+};
 
 struct Place {
     Text file;
     uint32_t line;
 };
 
-inline Place place(const char *file, int line) { return { text(file), static_cast<uint32_t>(line) }; }
-
-enum Flag : uint32_t { kIgnore = 1, kRealTime = 2, kAlone = 4, kAllowErrors = 8, kAllowPanics = 16, kAllowLeaks = 32 };
-
-struct Case {
-    Text suite;
-    Text name;
-    Place place;
-    Text tags;
-    Text ignore_reason;
-    uint64_t timeout_ms;
-    uint32_t flags;
+struct Budgets {
+    uint64_t wait_timeout_ms;
+    uint64_t test_timeout_ms;
+    uint32_t flaky_retries;
 };
 
-enum class Step : uint32_t { kDone, kWaiting, kWoken };
-enum class WaitKind : uint32_t { kFrames, kPhysicsFrames, kGameSeconds, kWallSeconds, kCondition, kSignal };
+using Refusal = Text;
 
 struct SignalName {
     uint64_t object;
@@ -54,14 +68,6 @@ struct Wait {
     Place place;
 };
 
-struct Budgets {
-    uint64_t wait_timeout_ms;
-    uint64_t test_timeout_ms;
-    uint32_t flaky_retries;
-};
-
-using Refusal = Text;
-
 struct Host {
     void (*fail)(Place, Text message);
     void (*fail_unequal)(Place, Text headline, Text left, Text right);
@@ -70,27 +76,22 @@ struct Host {
     void (*caught)(uint64_t ticket);
     void (*expect_error)(Place, Text text);
     Budgets (*budgets)();
-
-    Refusal (*wait_begin)(const Wait *, uint64_t *id);
+    Refusal (*wait_begin)(const Wait*, uint64_t *id);
     bool (*wait_poll)(uint64_t id, uint64_t timeout_ms);
     void (*wait_end)(uint64_t id, void *arguments);
-
-    void (*add_teardown)(void (*run)(void *), void *data);
+    void (*add_teardown)(void (*run)(void*), void *data);
     Refusal (*track_object)(Place, uint64_t object);
     Refusal (*track_ref)(Place, uint64_t object, uint32_t handles);
-
     Refusal (*free_at_teardown)(uint64_t object);
     Refusal (*add_child)(uint64_t node);
     Refusal (*instantiate)(Text path, uint64_t *node);
     Refusal (*mount)(uint64_t node);
-
     Refusal (*signal_watch)(SignalName);
     Refusal (*signal_unwatch)(SignalName);
     Refusal (*signal_reset)(SignalName);
     void (*signal_reset_all)();
     Refusal (*signal_count)(SignalName, size_t *count);
     Refusal (*signal_arguments)(SignalName, size_t emission, void *arguments);
-
     Refusal (*input_action)(Text action, float strength);
     Refusal (*input_key)(int32_t keycode, uint32_t unicode, bool pressed);
     Refusal (*input_move)(float x, float y);
@@ -98,9 +99,19 @@ struct Host {
     Refusal (*input_button)(int32_t button, bool pressed);
 };
 
+struct Case {
+    Text suite;
+    Text name;
+    Place place;
+    Text tags;
+    Text ignore_reason;
+    uint64_t timeout_ms;
+    uint32_t flags;
+};
+
 struct Suite {
     uint32_t abi_version;
-    size_t (*attach)(const Host *);
+    size_t (*attach)(const Host *host);
     Case (*describe)(size_t index);
     void (*before_run)();
     void (*after_run)();
@@ -109,4 +120,8 @@ struct Suite {
     void (*stop)();
 };
 
-} // namespace gdextest::abi
+}  // namespace gdextest::abi
+
+namespace gdextest::abi {
+constexpr const char *kSuiteVariable = "GDEXTEST_SUITE";
+}

@@ -30,7 +30,7 @@ void detail::guard(const char *file, int line, const char *what, const std::func
 
 void detail::accept(abi::Refusal refusal, Here here) {
     if (refusal.length > 0) {
-        TestContext::abort_test(here.file, here.line, std::string(refusal.start, refusal.length));
+        TestContext::abort_test(here.file, here.line, abi::read(refusal));
     }
 }
 
@@ -133,7 +133,7 @@ Awaiter detail::begin_wait(TestContext &context, abi::WaitKind kind, double amou
         return Awaiter(0, 0);
     }
     // A timer ends by itself, so it has a limit only when it is given one.
-    if (timeout_ms <= 0 && kind != abi::WaitKind::kWallSeconds) {
+    if (timeout_ms <= 0 && kind != abi::WaitKind::WallSeconds) {
         timeout_ms = runtime_config().timeout_ms;
     }
     const abi::Wait wait{ kind, amount, signal, abi::text(label), abi::place(here.file, here.line) };
@@ -149,23 +149,23 @@ static Awaiter counted_wait(TestContext &context, abi::WaitKind kind, const char
 }
 
 Awaiter TestContext::await_frames(int64_t count, int64_t timeout_ms, Here here) {
-    return counted_wait(*this, abi::WaitKind::kFrames, "await_frames", count, 1, timeout_ms, here);
+    return counted_wait(*this, abi::WaitKind::Frames, "await_frames", count, 1, timeout_ms, here);
 }
 
 Awaiter TestContext::await_physics_frames(int64_t count, int64_t timeout_ms, Here here) {
-    return counted_wait(*this, abi::WaitKind::kPhysicsFrames, "await_physics_frames", count, 1, timeout_ms, here);
+    return counted_wait(*this, abi::WaitKind::PhysicsFrames, "await_physics_frames", count, 1, timeout_ms, here);
 }
 
 Awaiter TestContext::await_seconds(double seconds, int64_t timeout_ms, Here here) {
-    return counted_wait(*this, abi::WaitKind::kGameSeconds, "await_seconds", seconds, 1, timeout_ms, here);
+    return counted_wait(*this, abi::WaitKind::GameSeconds, "await_seconds", seconds, 1, timeout_ms, here);
 }
 
 Awaiter TestContext::await_timer_ms(int64_t ms, int64_t timeout_ms, Here here) {
-    return counted_wait(*this, abi::WaitKind::kWallSeconds, "await_timer_ms", ms, 0.001, timeout_ms, here);
+    return counted_wait(*this, abi::WaitKind::WallSeconds, "await_timer_ms", ms, 0.001, timeout_ms, here);
 }
 
 Awaiter TestContext::await_until(std::function<bool()> condition, int64_t timeout_ms, Here here) {
-    return detail::begin_wait(*this, abi::WaitKind::kCondition, 0, {}, "await_until(..)", timeout_ms, here, std::move(condition));
+    return detail::begin_wait(*this, abi::WaitKind::Condition, 0, {}, "await_until(..)", timeout_ms, here, std::move(condition));
 }
 
 void TestInput::press_action(const std::string &action, float strength, Here here) const {

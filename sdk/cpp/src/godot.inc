@@ -8,6 +8,8 @@ uint64_t gdextest::detail::instance_id(void *) { return 0; }
 
 #else
 
+#include <cstring>
+
 #include <godot_cpp/classes/class_db_singleton.hpp>
 #include <godot_cpp/classes/engine.hpp>
 
@@ -71,7 +73,7 @@ std::vector<godot::Variant> SignalAwaiter::await_resume() {
 SignalAwaiter await_signal(TestContext &ctx, godot::Object *emitter, const godot::String &signal, int64_t timeout_ms, Here here) {
     const std::string name = to_std_string(signal);
     const abi::SignalName awaited{ detail::instance_id(emitter), abi::text(name) };
-    return SignalAwaiter(detail::begin_wait(ctx, abi::WaitKind::kSignal, 0, awaited, "await_signal(\"" + name + "\")", timeout_ms, here));
+    return SignalAwaiter(detail::begin_wait(ctx, abi::WaitKind::Signal, 0, awaited, "await_signal(\"" + name + "\")", timeout_ms, here));
 }
 
 SignalMonitor &TestContext::signals() {

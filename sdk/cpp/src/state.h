@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "abi.h"
+#include "abi_text.h"
 #include "gdextest/adapter.h"
 #include "gdextest/registry.h"
 

@@ -70,7 +70,7 @@ static size_t attach(const abi::Host *host) {
 static abi::Case describe(size_t index) {
     static constexpr std::pair<Tag, const char *> kNames[] = { { TAG_UNIT, "unit," }, { TAG_INTEGRATION, "integration," },
         { TAG_ASYNC, "async," }, { TAG_SLOW, "slow," }, { TAG_FLAKY, "flaky," }, { TAG_EDITOR, "editor," } };
-    static constexpr std::pair<Tag, abi::Flag> kFlags[] = { { TAG_IGNORE, abi::kIgnore }, { TAG_REAL_TIME, abi::kRealTime },
+    static constexpr std::pair<Tag, uint32_t> kFlags[] = { { TAG_IGNORE, abi::kIgnore }, { TAG_REAL_TIME, abi::kRealTime },
         { TAG_ALONE, abi::kAlone }, { TAG_ALLOW_ERRORS, abi::kAllowErrors }, { TAG_ALLOW_LEAKS, abi::kAllowLeaks } };
     // The ABI's texts must last.
     static std::deque<std::string> all_tags;
@@ -124,7 +124,7 @@ static abi::Step resume() {
         state.task.await_resume();
         waiting = !state.task.done();
     });
-    return waiting ? abi::Step::kWaiting : abi::Step::kDone;
+    return waiting ? abi::Step::Waiting : abi::Step::Done;
 }
 
 const abi::Suite &suite_table() {

@@ -4,6 +4,7 @@
 #include "state.h"
 
 #include "checks.inc"
+#include "compare.inc"
 #include "context.inc"
 #include "godot.inc"
 #include "suite.inc"

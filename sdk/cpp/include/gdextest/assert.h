@@ -2,6 +2,7 @@
 // GDEX_EXPECT_* records a failure and goes on; GDEX_ASSERT_* also ends the test.
 #pragma once
 
+#include "gdextest/compare.h"
 #include "gdextest/context.h"
 #include "gdextest/signals.h"
 #include "gdextest/strings.h"
@@ -21,20 +22,20 @@ struct Check {
 
 // Fails with the left operand's text between two others.
 bool holds(const Check &check, bool condition, const char *before, const char *after);
-bool fail_equal(const Check &check, const std::string &left, const std::string &right);
 bool fail_compare(const Check &check, const char *relation, const std::string &left, const std::string &right);
-bool is_near(const Check &check, double left, double right, double tolerance);
+bool is_near(const Check &check, const Number &left, const Number &right, const Number &tolerance);
 void fail_if(const Check &check, const char *sign, const std::string &message);
 void fatal(const Check &check, const char *macro, bool held);
 
 enum class TextCheck { kEqual, kDiffers, kContains, kStartsWith, kEndsWith, kEmpty, kNotEmpty };
-bool text(const Check &check, TextCheck kind, const std::string &left, const std::string &right = {});
+bool text(const Check &check, TextCheck kind, const NullableText &left, const NullableText &right);
 
 // These two are called in a handler, and look at the exception that it caught.
 void fail_other_exception(const Check &check);
 void fail_any_exception(const Check &check);
 
-// A literal is no longer a constant here, so `size() == 2` would warn where the test's own code would not.
+// A literal is no longer a constant here, so beside a class that converts to a number it would warn where
+// the test's own code would not.
 #if defined(__GNUC__)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wsign-compare"
@@ -43,14 +44,24 @@ void fail_any_exception(const Check &check);
 #pragma warning(disable : 4018 4389)
 #endif
 
-template <class A, class B> bool eq(const Check &check, const A &left, const B &right) {
-    return left == right || fail_equal(check, show(left), show(right));
-}
-
-#define GDEXTEST_RELATION_(name, relation)                                                      \
-    template <class A, class B> bool name(const Check &check, const A &left, const B &right) {  \
-        return left relation right || fail_compare(check, #relation, show(left), show(right)); \
+#define GDEXTEST_RELATION_(name, relation)                                                                  \
+    template <class A, class B> bool name##_holds(const A &left, const B &right) {                          \
+        if constexpr (MixedNumbers<A, B>) {                                                                 \
+            return detail::order(detail::number(left), detail::number(right)) relation 0;                   \
+        } else if constexpr (NullptrBesideText<A, B> || NullptrBesideText<B, A>) {                          \
+            return std::partial_ordering::unordered relation 0;                                             \
+        } else {                                                                                            \
+            const bool unordered = detail::is_null_beside_text(left, right) ||                              \
+                    detail::is_null_beside_text(right, left);                                               \
+            return unordered ? std::partial_ordering::unordered relation 0                                  \
+                             : static_cast<bool>(left relation right);                                      \
+        }                                                                                                   \
+    }                                                                                                       \
+    template <class A, class B> bool name(const Check &check, const A &left, const B &right) {              \
+        return detail::name##_holds(detail::unwrap(left), detail::unwrap(right)) ||                         \
+                fail_compare(check, #relation, show(left), show(right));                                    \
     }
+GDEXTEST_RELATION_(eq, ==)
 GDEXTEST_RELATION_(ne, !=)
 GDEXTEST_RELATION_(lt, <)
 GDEXTEST_RELATION_(le, <=)
@@ -71,9 +82,9 @@ template <class T> bool is_null(T pointer) { return pointer == nullptr; }
 #define GDEXTEST_AT_(left, right) ::gdextest::detail::Check{ ctx, __FILE__, __LINE__, left, right }
 #define GDEXTEST_TWO_(check, text_a, text_b, a, b) ::gdextest::detail::check(GDEXTEST_AT_(text_a, text_b), (a), (b))
 #define GDEXTEST_ONE_(text, condition, what) ::gdextest::detail::holds(GDEXTEST_AT_(text, ""), condition, "", " \xe2\x80\x94 " what)
-#define GDEXTEST_TEXT_(kind, text_a, text_b, a, b)                                              \
-    ::gdextest::detail::text(GDEXTEST_AT_(text_a, text_b), ::gdextest::detail::TextCheck::kind, \
-            ::gdextest::to_std_string(a), ::gdextest::to_std_string(b))
+#define GDEXTEST_STRING_(a) ::gdextest::detail::NullableText(::gdextest::to_std_string(::gdextest::detail::keep_null(a)))
+#define GDEXTEST_TEXT_(kind, text_a, text_b, a, b) \
+    ::gdextest::detail::text(GDEXTEST_AT_(text_a, text_b), ::gdextest::detail::TextCheck::kind, GDEXTEST_STRING_(a), GDEXTEST_STRING_(b))
 #define GDEXTEST_FATAL_(macro, held) ::gdextest::detail::fatal(GDEXTEST_AT_("", ""), macro, held)
 
 #define GDEX_EXPECT(...) GDEXTEST_ONE_(#__VA_ARGS__, static_cast<bool>(__VA_ARGS__), "condition false")
@@ -89,7 +100,7 @@ template <class T> bool is_null(T pointer) { return pointer == nullptr; }
 #define GDEX_EXPECT_GT(a, b) GDEXTEST_TWO_(gt, #a, #b, a, b)
 #define GDEX_EXPECT_GE(a, b) GDEXTEST_TWO_(ge, #a, #b, a, b)
 #define GDEX_EXPECT_NEAR(a, b, tolerance) \
-    ::gdextest::detail::is_near(GDEXTEST_AT_(#a, #b), static_cast<double>(a), static_cast<double>(b), static_cast<double>(tolerance))
+    ::gdextest::detail::is_near(GDEXTEST_AT_(#a, #b), ::gdextest::detail::number(a), ::gdextest::detail::number(b), ::gdextest::detail::number(tolerance))
 
 #define GDEX_EXPECT_STR_EQ(a, b) GDEXTEST_TEXT_(kEqual, #a, #b, a, b)
 #define GDEX_EXPECT_STR_NE(a, b) GDEXTEST_TEXT_(kDiffers, #a, #b, a, b)

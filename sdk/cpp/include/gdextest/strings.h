@@ -5,6 +5,7 @@
 
 #ifdef GDEXTEST_ENABLED
 
+#include <limits>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -60,10 +61,13 @@ std::string stringify(const T &value) {
         out << value;
         if (Plain short_form{}; !(std::istringstream(out.str()) >> short_form) || short_form != value) {
             out.str("");
-            out.precision(sizeof(Plain) == sizeof(float) ? 9 : 17);
+            out.precision(std::numeric_limits<Plain>::max_digits10);
             out << value;
         }
-    } else if constexpr (std::is_same_v<Plain, signed char> || std::is_same_v<Plain, unsigned char>) {
+    } else if constexpr (std::is_same_v<Plain, char>) {
+        out << (value >= ' ' && value <= '~' ? std::string(1, value) : std::to_string(value));
+    } else if constexpr (std::is_integral_v<Plain> && sizeof(Plain) <= sizeof(int)) {
+        // The other character types as numbers.
         out << +value;
 #ifdef GDEXTEST_GODOT_CPP
     } else if constexpr (std::is_class_v<Plain> && std::is_convertible_v<const T &, godot::Variant>) {

@@ -58,7 +58,7 @@ fn the_example_passes_with_no_warning_under_gcc_and_clang() {
             .exits(0);
         assert_eq!(
             ran.json["totals"].to_string(),
-            r#"{"crashed":0,"fail":0,"pass":12,"skip":1}"#
+            r#"{"crashed":0,"fail":0,"pass":15,"skip":1}"#
         );
         assert_eq!(ran.result("async.flaky_tests_are_retried")["flaky"], true);
         assert!(
@@ -231,7 +231,7 @@ fn cmake_builds_through_a_command() {
     let command =
         "build.command = \"cmake -B build/cmake && cmake --build build/cmake -j2 --target tests\"";
     project.configure(&format!("{command}\nbuild.library = \"{library}\""));
-    assert_eq!(project.test("").exits(0).json["totals"]["pass"], 12);
+    assert_eq!(project.test("").exits(0).json["totals"]["pass"], 15);
     std::fs::remove_dir_all(project.root.join("build/cmake")).unwrap();
     project.test("--no-build").exits(0);
     project.configure("build.command = [\"true\"]\nbuild.library = \"absent.so\"");

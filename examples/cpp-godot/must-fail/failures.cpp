@@ -35,3 +35,17 @@ GDEX_TEST(must_fail, a_tracked_reference) {
 
 // says: there is no scene at res://missing.tscn
 GDEX_TEST(must_fail, a_missing_scene) { gdextest::mount_scene(ctx, "res://missing.tscn"); }
+
+// says: expected (Variant(INT64_MAX)) near (INT64_MAX - 100)
+GDEX_TEST(must_fail, a_large_integer_in_a_variant) { GDEX_EXPECT_NEAR(Variant(INT64_MAX), INT64_MAX - 100, 1); }
+
+// says: expected String() == null
+GDEX_TEST(must_fail, null_is_not_an_empty_string) {
+    const char *null = nullptr;
+    GDEX_EXPECT_EQ(String(), null);
+}
+
+// says: is still alive (Node)
+GDEX_TEST(must_fail, tracked_through_a_copy_of_the_context) {
+    [=] { ctx.track_object(memnew(Node)); }();
+}

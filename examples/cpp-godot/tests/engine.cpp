@@ -71,7 +71,7 @@ GDEX_TEST(signals, the_monitor_forgives_what_is_not_there) {
     GDEX_EXPECT_EQ(monitor.get_emission_count(node, "renamed"), 1);
     GDEX_EXPECT_EQ(monitor.get_argument(node, "renamed", 5, 5), Variant());
     monitor.remove(node, "renamed");
-    GDEX_EXPECT(monitor.get_emission_history(node, "renamed").empty() && monitor.get_last_arguments(nullptr, "x").empty());
+    GDEX_EXPECT(monitor.get_emission_history(node, "renamed").empty() && monitor.get_last_arguments(node, "tree_exited").empty());
 }
 
 GDEX_TEST_ASYNC(signals, one_can_be_awaited) {
@@ -104,3 +104,14 @@ GDEX_TEST(input, a_click_presses_a_button) {
 }
 
 GDEX_TEST_T(engine, the_editor_tag_picks_the_editor, TAG_EDITOR) { GDEX_EXPECT(Engine::get_singleton()->is_editor_hint()); }
+
+GDEX_TEST(checks, godot_values_compare_by_value) {
+    const char *null = nullptr;
+    GDEX_EXPECT_NE(String(), null);
+    GDEX_EXPECT_STR_NE(String("(null)"), null);
+    GDEX_EXPECT_EQ(String("text"), static_cast<const char *>("text"));
+    GDEX_EXPECT_EQ(Ref<RefCounted>(), nullptr);
+    GDEX_EXPECT_NEAR(Variant(INT64_MAX), INT64_MAX - 1, 1);
+    GDEX_EXPECT_NEAR(Variant(1.5), 1, 0.5);
+    GDEX_EXPECT_GT(KEY_SPACE, -1);
+}

@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <mutex>
 
 namespace gdextest {
 
 using detail::accept;
+using detail::fail_if_ended;
+using detail::has_ended;
 using detail::is_live;
 using detail::state;
 
-static void report(const char *file, int line, const std::string &message) {
+void detail::report(const char *file, int line, const std::string &message) {
     if (state.host) {
         state.host->fail(abi::place(file, line), abi::text(message));
     } else {
@@ -34,101 +35,138 @@ void detail::accept(abi::Refusal refusal, Here here) {
     }
 }
 
-void TestContext::fail(const char *file, int line, std::string message) {
-    static std::mutex any_thread;
-    const std::lock_guard lock(any_thread);
-    if (is_live(this)) {
-        report(file, line, message);
+static void record_failure(detail::ContextData &data, const char *file, int line, std::string message) {
+    const std::lock_guard lock(detail::any_thread);
+    if (data.name) {
+        detail::report(file, line, is_live(&data) ? message : belongs_to("context", data) + ": " + message);
     }
-    failures_.push_back({ file ? file : "", line, std::move(message) });
+    data.failures.push_back({ file ? file : "", line, std::move(message) });
 }
 
-void TestContext::abort_test(const char *file, int line, const std::string &message) {
-    if (state.context) {
-        state.context->fail(file, line, "ABORT: " + message);
+void detail::fail_running_test(const char *file, int line, const std::string &message) {
+    if (ContextData *running = state.running) {
+        record_failure(*running, file, line, message);
     } else {
-        report(file, line, "ABORT: " + message);
+        report(file, line, message);
     }
+}
+
+void TestContext::fail(const char *file, int line, std::string message) const { record_failure(*data_, file, line, std::move(message)); }
+
+int TestContext::failure_count() const {
+    const std::lock_guard lock(detail::any_thread);
+    return static_cast<int>(data_->failures.size());
+}
+
+const std::vector<Failure> &TestContext::failures() const { return data_->failures; }
+bool TestContext::skipped() const { return data_->skipped; }
+const std::string &TestContext::skip_reason() const { return data_->skip_reason; }
+const std::vector<Teardown> &TestContext::teardowns() const { return data_->teardowns; }
+const std::vector<void *> &TestContext::tracked_objects() const { return data_->tracked_objects; }
+const std::vector<void *> &TestContext::tracked_refs() const { return data_->tracked_refs; }
+void TestContext::set_engine(void *node) const { data_->engine = node; }
+void *TestContext::engine_handle() const { return data_->engine; }
+
+void TestContext::abort_test(const char *file, int line, const std::string &message) {
+    detail::fail_running_test(file, line, "ABORT: " + message);
     throw detail::EndOfTest{};
 }
 
 void TestContext::skip(const char *, int, std::string reason) {
-    if (state.context) {
+    if (detail::ContextData *running = state.running) {
         state.host->skip(abi::text(reason));
-        state.context->skipped_ = true;
-        state.context->skip_reason_ = std::move(reason);
+        running->skipped = true;
+        running->skip_reason = std::move(reason);
     }
     throw detail::EndOfTest{};
 }
 
-void TestContext::expect_error(const std::string &text, Here here) {
-    if (is_live(this)) {
+void TestContext::expect_error(const std::string &text, Here here) const {
+    if (!fail_if_ended(data_.get(), "context", here) && is_live(data_.get())) {
         state.host->expect_error(abi::place(here.file, here.line), abi::text(text));
     }
 }
 
-void TestContext::add_teardown(Teardown teardown, Here here) {
-    teardowns_.push_back(std::move(teardown));
-    if (!is_live(this)) {
+void TestContext::add_teardown(Teardown teardown, Here here) const {
+    if (fail_if_ended(data_.get(), "context", here)) {
         return;
     }
+    data_->teardowns.push_back(std::move(teardown));
+    if (!is_live(data_.get())) {
+        return;
+    }
+    struct Added {
+        std::vector<Teardown> &teardowns;
+        Here origin;
+    };
     // The runtime calls these in reverse, so each call's own teardown is the last that is left.
     const auto run_last = [](void *data) {
-        const std::unique_ptr<Here> origin(static_cast<Here *>(data));
-        detail::guard(origin->file, origin->line, "teardown threw an exception", [] {
-            const Teardown last = std::move(state.context->teardowns_.back());
-            state.context->teardowns_.pop_back();
+        const std::unique_ptr<Added> added(static_cast<Added *>(data));
+        detail::guard(added->origin.file, added->origin.line, "teardown threw an exception", [&] {
+            const Teardown last = std::move(added->teardowns.back());
+            added->teardowns.pop_back();
             if (last) {
                 last();
             }
         });
     };
-    state.host->add_teardown(run_last, new Here(here));
+    state.host->add_teardown(run_last, new Added{ data_->teardowns, here });
 }
 
-void TestContext::track_object(void *object, Here here) {
-    if (object) {
-        tracked_objects_.push_back(object);
+void TestContext::track_object(void *object, Here here) const {
+    if (!object || fail_if_ended(data_.get(), "context", here)) {
+        return;
     }
-    if (object && is_live(this)) {
+    data_->tracked_objects.push_back(object);
+    if (is_live(data_.get())) {
         accept(state.host->track_object(abi::place(here.file, here.line), detail::instance_id(object)), here);
     }
 }
 
-void TestContext::track_ref(void *counted, Here here) {
-    if (counted) {
-        tracked_refs_.push_back(counted);
+void TestContext::track_ref(void *counted, Here here) const {
+    if (!counted || fail_if_ended(data_.get(), "context", here)) {
+        return;
     }
-    if (counted && is_live(this)) {
+    data_->tracked_refs.push_back(counted);
+    if (is_live(data_.get())) {
         accept(state.host->track_ref(abi::place(here.file, here.line), detail::instance_id(counted), 0), here);
     }
 }
 
-Awaiter::Awaiter(uint64_t id, uint64_t timeout_ms, std::function<bool()> condition)
-    : id_(id), timeout_ms_(timeout_ms), condition_(std::move(condition)) {}
+Awaiter::Awaiter(uint64_t id, uint64_t timeout_ms, std::function<bool()> condition, Here here)
+    : id_(id), test_(id == 0 ? nullptr : state.running.load()), origin_(here), timeout_ms_(timeout_ms), condition_(std::move(condition)) {}
 
 Awaiter::Awaiter(Awaiter &&other) noexcept
-    : id_(std::exchange(other.id_, 0)), timeout_ms_(other.timeout_ms_), condition_(std::move(other.condition_)) {}
+    : id_(std::exchange(other.id_, 0)), test_(other.test_), origin_(other.origin_), timeout_ms_(other.timeout_ms_),
+      condition_(std::move(other.condition_)) {}
 
 Awaiter::~Awaiter() {
     if (state.wait == this) {
         state.wait = nullptr;
     }
-    if (id_ != 0) {
+    if (is_open()) {
         state.host->wait_end(id_, nullptr);
     }
 }
 
-bool Awaiter::await_ready() { return id_ == 0 || (condition_ && condition_()) || state.host->wait_poll(id_, timeout_ms_); }
+bool Awaiter::is_open() const { return id_ != 0 && !has_ended(test_); }
+
+// An ended test's condition is not tried: it may refer to that test's locals.
+bool Awaiter::await_ready() {
+    return fail_if_ended(test_, "wait", origin_) || id_ == 0 || (condition_ && condition_()) || state.host->wait_poll(id_, timeout_ms_);
+}
 
 void Awaiter::await_suspend(std::coroutine_handle<> waiting) {
     state.wait = this;
     state.waiting = waiting;
 }
 
-Awaiter detail::begin_wait(TestContext &context, abi::WaitKind kind, double amount, abi::SignalName signal,
+Awaiter detail::begin_wait(const TestContext &context, abi::WaitKind kind, double amount, abi::SignalName signal,
         const std::string &label, int64_t timeout_ms, Here here, std::function<bool()> condition) {
-    if (!is_live(&context) || !state.test.async_fn) {
+    if (fail_if_ended(&context.data(), "context", here)) {
+        return Awaiter(0, 0);
+    }
+    if (!is_live(&context.data()) || !state.test.async_fn) {
         context.fail(here.file, here.line, label + " used outside an async test run");
         return Awaiter(0, 0);
     }
@@ -139,48 +177,65 @@ Awaiter detail::begin_wait(TestContext &context, abi::WaitKind kind, double amou
     const abi::Wait wait{ kind, amount, signal, abi::text(label), abi::place(here.file, here.line) };
     uint64_t id = 0;
     accept(state.host->wait_begin(&wait, &id), here);
-    return Awaiter(id, static_cast<uint64_t>(std::max<int64_t>(timeout_ms, 0)), std::move(condition));
+    return Awaiter(id, static_cast<uint64_t>(std::max<int64_t>(timeout_ms, 0)), std::move(condition), here);
 }
 
 template <class T>
-static Awaiter counted_wait(TestContext &context, abi::WaitKind kind, const char *name, T amount, double scale, int64_t timeout_ms, Here here) {
+static Awaiter counted_wait(const TestContext &context, abi::WaitKind kind, const char *name, T amount, double scale, int64_t timeout_ms, Here here) {
     const std::string label = name + ("(" + stringify(amount) + ")");
     return detail::begin_wait(context, kind, static_cast<double>(amount) * scale, {}, label, timeout_ms, here);
 }
 
-Awaiter TestContext::await_frames(int64_t count, int64_t timeout_ms, Here here) {
+Awaiter TestContext::await_frames(int64_t count, int64_t timeout_ms, Here here) const {
     return counted_wait(*this, abi::WaitKind::Frames, "await_frames", count, 1, timeout_ms, here);
 }
 
-Awaiter TestContext::await_physics_frames(int64_t count, int64_t timeout_ms, Here here) {
+Awaiter TestContext::await_physics_frames(int64_t count, int64_t timeout_ms, Here here) const {
     return counted_wait(*this, abi::WaitKind::PhysicsFrames, "await_physics_frames", count, 1, timeout_ms, here);
 }
 
-Awaiter TestContext::await_seconds(double seconds, int64_t timeout_ms, Here here) {
+Awaiter TestContext::await_seconds(double seconds, int64_t timeout_ms, Here here) const {
     return counted_wait(*this, abi::WaitKind::GameSeconds, "await_seconds", seconds, 1, timeout_ms, here);
 }
 
-Awaiter TestContext::await_timer_ms(int64_t ms, int64_t timeout_ms, Here here) {
+Awaiter TestContext::await_timer_ms(int64_t ms, int64_t timeout_ms, Here here) const {
     return counted_wait(*this, abi::WaitKind::WallSeconds, "await_timer_ms", ms, 0.001, timeout_ms, here);
 }
 
-Awaiter TestContext::await_until(std::function<bool()> condition, int64_t timeout_ms, Here here) {
+Awaiter TestContext::await_until(std::function<bool()> condition, int64_t timeout_ms, Here here) const {
     return detail::begin_wait(*this, abi::WaitKind::Condition, 0, {}, "await_until(..)", timeout_ms, here, std::move(condition));
 }
 
+TestInput TestContext::input() const {
+    TestInput input;
+    // Only the data of a test's own context lasts.
+    input.test_ = data_->name ? data_.get() : nullptr;
+    return input;
+}
+
+template <class Send, class... Arguments>
+static void send_input(const detail::ContextData *test, Here here, Send send, Arguments... arguments) {
+    if (!fail_if_ended(test, "context", here)) {
+        accept(send(arguments...), here);
+    }
+}
+
 void TestInput::press_action(const std::string &action, float strength, Here here) const {
-    accept(state.host->input_action(abi::text(action), strength), here);
+    send_input(test_, here, state.host->input_action, abi::text(action), strength);
 }
 
 void TestInput::release_action(const std::string &action, Here here) const { press_action(action, 0, here); }
-void TestInput::press_key(int key, Here here) const { accept(state.host->input_key(key, 0, true), here); }
-void TestInput::release_key(int key, Here here) const { accept(state.host->input_key(key, 0, false), here); }
-void TestInput::move_mouse(float x, float y, Here here) const { accept(state.host->input_move(x, y), here); }
-void TestInput::press_mouse(int button, Here here) const { accept(state.host->input_button(button, true), here); }
-void TestInput::release_mouse(int button, Here here) const { accept(state.host->input_button(button, false), here); }
+void TestInput::press_key(int key, Here here) const { send_input(test_, here, state.host->input_key, key, 0U, true); }
+void TestInput::release_key(int key, Here here) const { send_input(test_, here, state.host->input_key, key, 0U, false); }
+void TestInput::move_mouse(float x, float y, Here here) const { send_input(test_, here, state.host->input_move, x, y); }
+void TestInput::press_mouse(int button, Here here) const { send_input(test_, here, state.host->input_button, button, true); }
+void TestInput::release_mouse(int button, Here here) const { send_input(test_, here, state.host->input_button, button, false); }
 
 void TestInput::click(void *control, Here here) const {
     constexpr int kLeftButton = 1;
+    if (fail_if_ended(test_, "context", here)) {
+        return;
+    }
     accept(state.host->input_hover(detail::instance_id(control)), here);
     press_mouse(kLeftButton, here);
     release_mouse(kLeftButton, here);

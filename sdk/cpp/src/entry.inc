@@ -60,6 +60,8 @@ static void deinitialize(void *, int level) {
 
 extern "C" GDEXTEST_EXPORT_ uint8_t gdextest_suite_init(void *get_proc_address, void *library, gdextest::detail::Initialization *initialization) {
     using namespace gdextest::detail;
+    state.get_proc_address = get_proc_address;
+    state.library = library;
     std::string symbol;
     std::ifstream(kEntryFile) >> symbol;
     const EntryPoint own = symbol.empty() ? nullptr : find_in_this_library(symbol.c_str());

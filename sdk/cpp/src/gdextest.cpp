@@ -6,7 +6,10 @@
 #include "checks.inc"
 #include "compare.inc"
 #include "context.inc"
+#include "emitters.inc"
 #include "godot.inc"
+#include "lifetime.inc"
+#include "signals.inc"
 #include "suite.inc"
 // Last, since it brings in the system's headers and their macros.
 #include "entry.inc"

@@ -1,4 +1,4 @@
-// The parts of the glue that use godot-cpp.
+// Starting godot-cpp, and the scene tree.
 
 #ifndef GDEXTEST_GODOT_CPP
 
@@ -10,11 +10,9 @@ uint64_t gdextest::detail::instance_id(void *) { return 0; }
 
 #include <cstring>
 
-#include <godot_cpp/classes/class_db_singleton.hpp>
 #include <godot_cpp/classes/engine.hpp>
 
 #include "gdextest/engine.h"
-#include "gdextest/signals.h"
 
 namespace gdextest {
 
@@ -39,137 +37,23 @@ void *detail::make_host_node() {
 
 uint64_t detail::instance_id(void *object) { return object ? static_cast<godot::Object *>(object)->get_instance_id() : 0; }
 
-void detail::add_child(godot::Node *node, Here here) { accept(state.host->add_child(instance_id(node)), here); }
+// For an ended test's context these fail and still do their work, since the caller goes on to use the node.
+void detail::add_child(const TestContext &ctx, godot::Node *node, Here here) {
+    fail_if_ended(&ctx.data(), "context", here);
+    accept(state.host->add_child(instance_id(node)), here);
+}
 
-godot::Node *instantiate(TestContext &, const godot::String &path, Here here) {
+godot::Node *instantiate(const TestContext &ctx, const godot::String &path, Here here) {
+    fail_if_ended(&ctx.data(), "context", here);
     uint64_t id = 0;
     accept(state.host->instantiate(abi::text(to_std_string(path)), &id), here);
     return godot::Object::cast_to<godot::Node>(godot::ObjectDB::get_instance(id));
 }
 
-godot::Node *mount_scene(TestContext &ctx, const godot::String &path, Here here) {
+godot::Node *mount_scene(const TestContext &ctx, const godot::String &path, Here here) {
     godot::Node *scene = instantiate(ctx, path, here);
     accept(state.host->mount(detail::instance_id(scene)), here);
     return scene;
-}
-
-static std::vector<godot::Variant> unpack(const godot::Variant &packed) {
-    const godot::Array array = packed.get_type() == godot::Variant::ARRAY ? godot::Array(packed) : godot::Array();
-    std::vector<godot::Variant> arguments;
-    for (int64_t index = 0; index < array.size(); ++index) {
-        arguments.push_back(array[index]);
-    }
-    return arguments;
-}
-
-std::vector<godot::Variant> SignalAwaiter::await_resume() {
-    godot::Variant arguments;
-    if (id_ != 0) {
-        state.host->wait_end(std::exchange(id_, 0), arguments._native_ptr());
-    }
-    return unpack(arguments);
-}
-
-SignalAwaiter await_signal(TestContext &ctx, godot::Object *emitter, const godot::String &signal, int64_t timeout_ms, Here here) {
-    const std::string name = to_std_string(signal);
-    const abi::SignalName awaited{ detail::instance_id(emitter), abi::text(name) };
-    return SignalAwaiter(detail::begin_wait(ctx, abi::WaitKind::Signal, 0, awaited, "await_signal(\"" + name + "\")", timeout_ms, here));
-}
-
-SignalMonitor &TestContext::signals() {
-    if (!signals_) {
-        // Only now, since a project's own entry may have registered it.
-        if (!godot::ClassDB::class_exists(SignalMonitor::get_class_static())) {
-            godot::ClassDB::register_class<SignalMonitor>();
-        }
-        signals_ = memnew(SignalMonitor);
-        add_teardown([this] { memdelete(std::exchange(signals_, nullptr)); });
-    }
-    return *signals_;
-}
-
-template <class Entry> static abi::SignalName name_of(const Entry &entry) {
-    return { entry.second.emitter, abi::text(entry.first.second) };
-}
-
-template <class Entry> static size_t count_of(const Entry &entry) {
-    size_t count = 0;
-    state.host->signal_count(name_of(entry), &count);
-    return count;
-}
-
-void SignalMonitor::add(godot::Object *emitter, const godot::String &signal, int expected, Here here) {
-    if (emitter) {
-        const auto entry = watched_.insert_or_assign({ emitter, to_std_string(signal) }, SignalData{ emitter->get_instance_id(), expected, {} });
-        accept(state.host->signal_watch(name_of(*entry.first)), here);
-    }
-}
-
-void SignalMonitor::add_all(godot::Object *emitter, const std::vector<godot::String> &signals, int expected, Here here) {
-    for (const godot::String &signal : signals) {
-        add(emitter, signal, expected, here);
-    }
-}
-
-void SignalMonitor::remove(godot::Object *emitter, const godot::String &signal) {
-    if (const auto entry = watched_.find({ emitter, to_std_string(signal) }); entry != watched_.end()) {
-        state.host->signal_unwatch(name_of(*entry));
-        watched_.erase(entry);
-    }
-}
-
-void SignalMonitor::remove_all() {
-    for (const auto &entry : std::exchange(watched_, {})) {
-        state.host->signal_unwatch(name_of(entry));
-    }
-}
-
-void SignalMonitor::reset(godot::Object *emitter, const godot::String &signal) {
-    if (const auto entry = watched_.find({ emitter, to_std_string(signal) }); entry != watched_.end()) {
-        state.host->signal_reset(name_of(*entry));
-        entry->second.history.clear();
-    }
-}
-
-void SignalMonitor::reset_all() {
-    for (const auto &[key, data] : watched_) {
-        reset(key.first, godot::String::utf8(key.second.c_str()));
-    }
-}
-
-const std::vector<std::vector<godot::Variant>> &SignalMonitor::get_emission_history(godot::Object *emitter, const godot::String &signal) const {
-    static const std::vector<std::vector<godot::Variant>> kNone;
-    const auto entry = watched_.find({ emitter, to_std_string(signal) });
-    if (entry == watched_.end()) {
-        return kNone;
-    }
-    auto &history = entry->second.history;
-    for (const size_t count = count_of(*entry); history.size() < count;) {
-        godot::Variant arguments;
-        state.host->signal_arguments(name_of(*entry), history.size(), arguments._native_ptr());
-        history.push_back(unpack(arguments));
-    }
-    return history;
-}
-
-int SignalMonitor::get_emission_count(godot::Object *emitter, const godot::String &signal) const {
-    return static_cast<int>(get_emission_history(emitter, signal).size());
-}
-
-bool SignalMonitor::was_emitted(godot::Object *emitter, const godot::String &signal) const { return get_emission_count(emitter, signal) > 0; }
-
-std::vector<godot::Variant> SignalMonitor::get_last_arguments(godot::Object *emitter, const godot::String &signal) const {
-    const auto &history = get_emission_history(emitter, signal);
-    return history.empty() ? std::vector<godot::Variant>() : history.back();
-}
-
-godot::Variant SignalMonitor::get_argument(godot::Object *emitter, const godot::String &signal, size_t emission, size_t argument) const {
-    const auto &history = get_emission_history(emitter, signal);
-    return emission < history.size() && argument < history[emission].size() ? history[emission][argument] : godot::Variant();
-}
-
-bool SignalMonitor::evaluate() const {
-    return std::all_of(watched_.begin(), watched_.end(), [](const auto &entry) { return std::cmp_equal(count_of(entry), entry.second.expected); });
 }
 
 } // namespace gdextest

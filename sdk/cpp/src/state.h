@@ -1,7 +1,8 @@
 // What the parts of the glue share.
 #pragma once
 
-#include <memory>
+#include <atomic>
+#include <mutex>
 
 #include "abi_text.h"
 #include "gdextest/adapter.h"
@@ -9,12 +10,31 @@
 
 namespace gdextest::detail {
 
+// What all copies of one TestContext share.
+struct ContextData {
+    // Both null in a context that a test made for itself.
+    const char *suite = nullptr;
+    const char *name = nullptr;
+    std::vector<Failure> failures;
+    std::vector<Teardown> teardowns;
+    std::vector<void *> tracked_objects;
+    std::vector<void *> tracked_refs;
+    std::string skip_reason;
+    bool skipped = false;
+    void *engine = nullptr;
+    SignalMonitor *signals = nullptr;
+};
+
 struct State {
+    // As the engine gave them to the entry point.
+    void *get_proc_address = nullptr;
+    void *library = nullptr;
     const abi::Host *host = nullptr;
     void *host_node = nullptr;
     TestCase test{};
-    // It outlives the test's body, since deferred calls may still use it.
-    std::unique_ptr<TestContext> context;
+    // These two last until the next test begins, since deferred calls may use them after the test's body.
+    TestContext *context = nullptr;
+    std::atomic<ContextData *> running = nullptr;
     Task task;
     bool started = false;
     // The wait that the test's innermost coroutine is suspended on.
@@ -24,7 +44,23 @@ struct State {
 
 inline State state;
 
-inline bool is_live(const TestContext *context) { return context == state.context.get(); }
+// Guards what a test's other threads may change in a ContextData.
+inline std::mutex any_thread;
+
+inline bool is_live(const ContextData *data) { return data == state.running; }
+inline bool has_ended(const ContextData *data) { return data && data->name && !is_live(data); }
+
+void begin_context(const TestCase &test);
+void end_context();
+
+// "this `what` belongs to the ended test ..."
+std::string belongs_to(const char *what, const ContextData &ended);
+// Says whether it did.
+bool fail_if_ended(const ContextData *data, const char *what, Here here);
+
+// Sends a failure to the run, with no context to record it.
+void report(const char *file, int line, const std::string &message);
+void fail_running_test(const char *file, int line, const std::string &message);
 
 // Runs code that must not throw into the runtime or the engine. `what` starts the message of a failure.
 void guard(const char *file, int line, const char *what, const std::function<void()> &code);
@@ -35,7 +71,7 @@ std::string current_exception_text();
 // Ends the test at the caller's line if the runtime refused.
 void accept(abi::Refusal refusal, Here here);
 
-Awaiter begin_wait(TestContext &context, abi::WaitKind kind, double amount, abi::SignalName signal,
+Awaiter begin_wait(const TestContext &context, abi::WaitKind kind, double amount, abi::SignalName signal,
         const std::string &label, int64_t timeout_ms, Here here, std::function<bool()> condition = {});
 
 const abi::Suite &suite_table();

@@ -95,14 +95,13 @@ static void before_run() {
 }
 
 static void after_run() {
-    state.context.reset();
+    end_context();
     guard("", 0, "the host's shutdown threw an exception", shutdown_host);
 }
 
 static void select_test(size_t index) {
     state.test = TestRegistry::instance().all()[index];
-    state.context = std::make_unique<TestContext>();
-    state.context->set_engine(state.host_node);
+    begin_context(state.test);
     state.started = false;
     // It runs last: the test's own teardowns may use the locals of a coroutine that timed out.
     state.context->add_teardown([] { state.task = {}; });

@@ -13,7 +13,7 @@ namespace gdextest::detail {
 
 // A check's place and its operands' source text. Each function below says whether the check held.
 struct Check {
-    TestContext &ctx;
+    const TestContext &ctx;
     const char *file;
     int line;
     const char *left;

@@ -10,7 +10,13 @@
 #include <functional>
 #include <utility>
 
+#include "gdextest/here.h"
+
 namespace gdextest {
+
+namespace detail {
+struct ContextData;
+}
 
 // Starts only when it is resumed or awaited. One Task may co_await another.
 class [[nodiscard]] Task {
@@ -73,10 +79,11 @@ private:
 };
 
 // A wait that began when it was made. If it takes too long, the test fails at its line and ends.
+// Awaiting it in a later test fails that test, and does not suspend.
 class [[nodiscard]] Awaiter {
 public:
     // An id of 0 is a wait that is already over.
-    Awaiter(uint64_t id, uint64_t timeout_ms, std::function<bool()> condition = {});
+    Awaiter(uint64_t id, uint64_t timeout_ms, std::function<bool()> condition = {}, Here here = Here());
     Awaiter(Awaiter &&other) noexcept;
     ~Awaiter();
 
@@ -85,9 +92,14 @@ public:
     void await_resume() const noexcept {}
 
 protected:
+    // Whether the runtime still knows this wait.
+    bool is_open() const;
+
     uint64_t id_;
 
 private:
+    const detail::ContextData *test_;
+    Here origin_;
     uint64_t timeout_ms_;
     std::function<bool()> condition_;
 };

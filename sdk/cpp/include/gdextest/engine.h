@@ -12,25 +12,25 @@
 namespace gdextest {
 
 // A node under the root that lasts for the whole run. Null for a context that a test made itself.
-inline godot::Node *engine_node(TestContext &ctx) { return static_cast<godot::Node *>(ctx.engine_handle()); }
+inline godot::Node *engine_node(const TestContext &ctx) { return static_cast<godot::Node *>(ctx.engine_handle()); }
 
-inline godot::SceneTree *engine_tree(TestContext &ctx) { return engine_node(ctx) ? engine_node(ctx)->get_tree() : nullptr; }
+inline godot::SceneTree *engine_tree(const TestContext &ctx) { return engine_node(ctx) ? engine_node(ctx)->get_tree() : nullptr; }
 
 namespace detail {
-void add_child(godot::Node *node, Here here);
+void add_child(const TestContext &ctx, godot::Node *node, Here here);
 }
 
 // Adds the node under the root, and frees it at teardown.
-template <class T> T *add_child(TestContext &, T *node, Here here = Here()) {
-    detail::add_child(node, here);
+template <class T> T *add_child(const TestContext &ctx, T *node, Here here = Here()) {
+    detail::add_child(ctx, node, here);
     return node;
 }
 
 // Instances a scene outside the tree, and frees it at teardown.
-godot::Node *instantiate(TestContext &ctx, const godot::String &path, Here here = Here());
+godot::Node *instantiate(const TestContext &ctx, const godot::String &path, Here here = Here());
 
 // Instances a scene and makes it the tree's current scene, under its own name.
-godot::Node *mount_scene(TestContext &ctx, const godot::String &path, Here here = Here());
+godot::Node *mount_scene(const TestContext &ctx, const godot::String &path, Here here = Here());
 
 } // namespace gdextest
 

@@ -6,6 +6,7 @@ mod input;
 mod isolation;
 mod no_false_alarm;
 mod signals;
+mod syntax;
 mod time;
 
 use gdextest::prelude::*;

@@ -1,18 +1,20 @@
 //! The attributes that register tests and hooks. Use them through the `gdextest` crate.
 //!
-//! Every user compiles this crate, so it has no dependencies. It reads a function's signature and
-//! leaves the function itself as it was written.
+//! Every user compiles this crate, so it depends only on what gdext's macros do. It reads a function's
+//! signature and leaves the function itself as it was written.
 #![forbid(unsafe_code)]
 
 mod options;
 mod signature;
 mod tokens;
 
-use proc_macro::{Delimiter, Literal, TokenStream};
+use proc_macro::TokenStream;
+use proc_macro2::TokenStream as Tokens;
+use quote::{format_ident, quote};
+use venial::Error;
 
 use options::{Case, Options};
 use signature::Signature;
-use tokens::{Error, code, group};
 
 /// Registers a test that runs inside Godot.
 ///
@@ -31,7 +33,7 @@ use tokens::{Error, code, group};
 #[proc_macro_attribute]
 pub fn test(options: TokenStream, function: TokenStream) -> TokenStream {
     beside(function, |signature| {
-        register_test(&Options::parse(options)?, signature)
+        register_test(&Options::parse(options.into())?, signature)
     })
 }
 
@@ -69,26 +71,26 @@ pub fn after_run(options: TokenStream, function: TokenStream) -> TokenStream {
 
 fn beside(
     mut function: TokenStream,
-    register: impl FnOnce(&Signature) -> Result<TokenStream, Error>,
+    register: impl FnOnce(&Signature) -> Result<Tokens, Error>,
 ) -> TokenStream {
-    let added = Signature::parse(function.clone()).and_then(|signature| register(&signature));
-    function.extend(added.unwrap_or_else(Error::into_tokens));
+    let added = Signature::parse(function.clone().into())
+        .and_then(|signature| register(&signature))
+        .unwrap_or_else(|error| error.to_compile_error());
+    function.extend(TokenStream::from(added));
     function
 }
 
-fn register_test(options: &Options, signature: &Signature) -> Result<TokenStream, Error> {
+fn register_test(options: &Options, signature: &Signature) -> Result<Tokens, Error> {
     let name = signature.plain_name();
     let fields = options.fields(signature.is_async);
     let entry = |name: &str, case: usize, arguments| {
-        let kind = format!(
-            "Test(::gdextest::__private::Options {{ name: {}, case: {case}, {fields} }})",
-            Literal::string(name)
-        );
-        register(&kind, signature, arguments)
+        let kind =
+            quote!(Test(::gdextest::__private::Options { name: #name, case: #case, #fields }));
+        register(kind, signature, arguments)
     };
     match (&options.cases[..], signature.first_case_parameter) {
-        ([], None) => Ok(entry(&name, 0, TokenStream::new())),
-        ([], Some(span)) => Err(Error::new(
+        ([], None) => Ok(entry(&name, 0, Tokens::new())),
+        ([], Some(span)) => Err(Error::new_at_span(
             span,
             "a test takes `ctx: &TestContext` or nothing; give further parameters their values with `cases(..)`",
         )),
@@ -102,47 +104,41 @@ fn register_test(options: &Options, signature: &Signature) -> Result<TokenStream
     }
 }
 
-fn register_hook(
-    kind: &str,
-    options: TokenStream,
-    signature: &Signature,
-) -> Result<TokenStream, Error> {
+fn register_hook(kind: &str, options: TokenStream, signature: &Signature) -> Result<Tokens, Error> {
     let name = signature.name.span();
     if let Some(option) = options.into_iter().next() {
-        Err(Error::new(option.span(), "a hook takes no options"))
+        Err(Error::new_at_span(
+            option.span().into(),
+            "a hook takes no options",
+        ))
     } else if let Some(span) = signature.first_case_parameter {
-        Err(Error::new(
+        Err(Error::new_at_span(
             span,
             "a hook takes `ctx: &TestContext` or nothing",
         ))
     } else if signature.is_async && kind != "BeforeEach" {
-        Err(Error::new(name, "only a `before_each` hook may be `async`"))
+        Err(Error::new_at_span(
+            name,
+            "only a `before_each` hook may be `async`",
+        ))
     } else if signature.takes_context && kind.ends_with("Run") {
-        Err(Error::new(
+        Err(Error::new_at_span(
             name,
             "this hook runs outside any test, so it has no `ctx`",
         ))
     } else {
-        Ok(register(kind, signature, TokenStream::new()))
+        let kind = format_ident!("{kind}");
+        Ok(register(quote!(#kind), signature, Tokens::new()))
     }
 }
 
-fn register(kind: &str, signature: &Signature, arguments: TokenStream) -> TokenStream {
-    let mut all_arguments = code(if signature.takes_context {
-        "context,"
+fn register(kind: Tokens, signature: &Signature, arguments: Tokens) -> Tokens {
+    let name = &signature.name;
+    let context = signature.takes_context.then(|| quote!(context,));
+    let form = if signature.is_async {
+        quote!(async)
     } else {
-        ""
-    });
-    all_arguments.extend(arguments);
-    let mut input = code(&format!(
-        "{kind}, {}, context,",
-        if signature.is_async { "async" } else { "sync" }
-    ));
-    input.extend([
-        signature.name.clone().into(),
-        group(Delimiter::Parenthesis, all_arguments),
-    ]);
-    let mut call = code("::gdextest::__register!");
-    call.extend([group(Delimiter::Brace, input)]);
-    call
+        quote!(sync)
+    };
+    quote!(::gdextest::__register! { #kind, #form, context, #name(#context #arguments) })
 }

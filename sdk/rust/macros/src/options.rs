@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
-use proc_macro::{Literal, TokenStream, TokenTree};
+use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
+use quote::{format_ident, quote};
+use venial::Error;
 
-use crate::tokens::{Error, is_punct, is_word, items, plain};
+use crate::tokens::{is_punct, is_word, items, plain};
 
 const ACCEPTED: &str = "tags(a, b), timeout = \"5s\", should_panic [= \"text\"], ignore [= \"reason\"], \
                         cases(name(arguments), ..), real_time, alone, allow(errors, panics, leaks)";
@@ -13,11 +15,10 @@ const ACCEPTED: &str = "tags(a, b), timeout = \"5s\", should_panic [= \"text\"],
 pub struct Options {
     tags: Vec<String>,
     timeout_ms: u64,
-    /// String literals, as they were written.
-    should_panic: Option<String>,
-    ignore_reason: Option<String>,
+    should_panic: Option<Literal>,
+    ignore_reason: Option<Literal>,
     /// Names of the ABI's flags.
-    flags: Vec<String>,
+    flags: Vec<Ident>,
     pub cases: Vec<Case>,
 }
 
@@ -33,7 +34,7 @@ impl Options {
         for item in items(stream) {
             let (key, span) = (item[0].to_string(), item[0].span());
             if !seen.insert(key.clone()) {
-                return Err(Error::new(span, format!("`{key}` is given twice")));
+                return Err(Error::new_at_span(span, format!("`{key}` is given twice")));
             }
             match (key.as_str(), &item[1..]) {
                 ("tags", [TokenTree::Group(list)]) => {
@@ -48,9 +49,11 @@ impl Options {
                 ("should_panic", rest) => options.should_panic = Some(optional_text(rest)?),
                 ("ignore", rest) => {
                     options.ignore_reason = Some(optional_text(rest)?);
-                    options.flags.push("IGNORE".to_owned());
+                    options.flags.push(format_ident!("IGNORE"));
                 }
-                ("real_time" | "alone", []) => options.flags.push(key.to_uppercase()),
+                ("real_time" | "alone", []) => {
+                    options.flags.push(format_ident!("{}", key.to_uppercase()))
+                }
                 ("allow", [TokenTree::Group(list)]) => {
                     for item in items(list.stream()) {
                         options.flags.push(allowance(&item)?);
@@ -60,7 +63,7 @@ impl Options {
                     options.cases = cases(list.stream())?;
                 }
                 _ => {
-                    return Err(Error::new(
+                    return Err(Error::new_at_span(
                         span,
                         format!("cannot read `{key}` here; the options are: {ACCEPTED}"),
                     ));
@@ -71,27 +74,27 @@ impl Options {
     }
 
     /// The fields of the SDK's `Options`, other than the name.
-    pub fn fields(&self, is_async: bool) -> String {
+    pub fn fields(&self, is_async: bool) -> TokenStream {
         let mut tags = self.tags.clone();
         if is_async && !tags.iter().any(|tag| tag == "async") {
             tags.push("async".to_owned());
         } else if tags.is_empty() {
             tags.push("unit".to_owned());
         }
-        let flags: String = self
-            .flags
-            .iter()
-            .map(|flag| format!(" | ::gdextest::__private::flag::{flag}"))
-            .collect();
-        format!(
-            "tags: {}, timeout_ms: {}, flags: 0{flags}, ignore_reason: {}, should_panic: ::core::option::Option::{}",
-            Literal::string(&tags.join(",")),
-            self.timeout_ms,
-            self.ignore_reason.as_deref().unwrap_or("\"\""),
-            self.should_panic
-                .as_ref()
-                .map_or("None".to_owned(), |text| format!("Some({text})")),
-        )
+        let tags = tags.join(",");
+        let (timeout_ms, flags) = (self.timeout_ms, &self.flags);
+        let ignore_reason = self.ignore_reason.clone().unwrap_or(Literal::string(""));
+        let should_panic = match &self.should_panic {
+            Some(text) => quote!(Some(#text)),
+            None => quote!(None),
+        };
+        quote! {
+            tags: #tags,
+            timeout_ms: #timeout_ms,
+            flags: 0 #(| ::gdextest::__private::flag::#flags)*,
+            ignore_reason: #ignore_reason,
+            should_panic: ::core::option::Option::#should_panic
+        }
     }
 }
 
@@ -101,22 +104,22 @@ fn tag(item: &[TokenTree]) -> Result<String, Error> {
     if item.len() == 1 && !text.is_empty() && text.chars().all(is_valid) {
         return Ok(text);
     }
-    Err(Error::new(
+    Err(Error::new_at_span(
         item[0].span(),
         "a tag is one word, or a string of letters, digits and `_-:.`",
     ))
 }
 
-fn allowance(item: &[TokenTree]) -> Result<String, Error> {
+fn allowance(item: &[TokenTree]) -> Result<Ident, Error> {
     match item {
         [word]
             if ["errors", "panics", "leaks"]
                 .iter()
                 .any(|known| is_word(word, known)) =>
         {
-            Ok(format!("ALLOW_{}", word.to_string().to_uppercase()))
+            Ok(format_ident!("ALLOW_{}", word.to_string().to_uppercase()))
         }
-        _ => Err(Error::new(
+        _ => Err(Error::new_at_span(
             item[0].span(),
             "`allow` takes `errors`, `panics` and `leaks`",
         )),
@@ -139,7 +142,7 @@ fn milliseconds(value: &TokenTree) -> Result<u64, Error> {
         .filter(|ms| (1.0..1e12).contains(ms))
         .map(|ms| ms as u64)
         .ok_or_else(|| {
-            Error::new(
+            Error::new_at_span(
                 value.span(),
                 "a timeout is 1 ms or more, as in \"500ms\", \"5s\" or \"2m\"",
             )
@@ -147,13 +150,13 @@ fn milliseconds(value: &TokenTree) -> Result<u64, Error> {
 }
 
 /// Reads nothing, `= "text"` or `(expected = "text")`.
-fn optional_text(rest: &[TokenTree]) -> Result<String, Error> {
+fn optional_text(rest: &[TokenTree]) -> Result<Literal, Error> {
     match rest {
-        [] => Ok("\"\"".to_owned()),
+        [] => Ok(Literal::string("")),
         [equals, TokenTree::Literal(text)]
             if is_punct(equals, '=') && text.to_string().starts_with(['"', 'r']) =>
         {
-            Ok(text.to_string())
+            Ok(text.clone())
         }
         [first, ..] => {
             if let [TokenTree::Group(group)] = rest
@@ -163,7 +166,10 @@ fn optional_text(rest: &[TokenTree]) -> Result<String, Error> {
             {
                 return optional_text(&item[1..]);
             }
-            Err(Error::new(first.span(), "expected `= \"text\"` or nothing"))
+            Err(Error::new_at_span(
+                first.span(),
+                "expected `= \"text\"` or nothing",
+            ))
         }
     }
 }
@@ -178,14 +184,14 @@ fn cases(list: TokenStream) -> Result<Vec<Case>, Error> {
                 (plain(label), arguments.stream())
             }
             _ => {
-                return Err(Error::new(
+                return Err(Error::new_at_span(
                     item[0].span(),
                     "a case is `name(arguments)` or `(arguments)`",
                 ));
             }
         };
         if !labels.insert(label.clone()) {
-            return Err(Error::new(
+            return Err(Error::new_at_span(
                 item[0].span(),
                 format!("two cases are named `{label}`"),
             ));

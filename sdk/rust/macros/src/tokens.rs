@@ -1,40 +1,6 @@
 //! Small helpers over token streams.
 
-use proc_macro::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
-
-pub struct Error {
-    span: Span,
-    message: String,
-}
-
-impl Error {
-    pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self {
-            span,
-            message: message.into(),
-        }
-    }
-
-    pub fn into_tokens(self) -> TokenStream {
-        let message = TokenTree::from(Literal::string(&self.message));
-        code("::core::compile_error!")
-            .into_iter()
-            .chain([group(Delimiter::Brace, message.into())])
-            .map(|mut token| {
-                token.set_span(self.span);
-                token
-            })
-            .collect()
-    }
-}
-
-pub fn code(text: &str) -> TokenStream {
-    text.parse().expect("the macro's own code is valid")
-}
-
-pub fn group(delimiter: Delimiter, inside: TokenStream) -> TokenTree {
-    Group::new(delimiter, inside).into()
-}
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// Opens the invisible groups in which `macro_rules!` passes its fragments on.
 pub fn flatten(stream: TokenStream) -> Vec<TokenTree> {
@@ -63,7 +29,7 @@ pub fn is_punct(token: &TokenTree, character: char) -> bool {
 }
 
 pub fn is_word(token: &TokenTree, word: &str) -> bool {
-    matches!(token, TokenTree::Ident(ident) if ident.to_string() == word)
+    matches!(token, TokenTree::Ident(ident) if ident == word)
 }
 
 /// A name without its `r#`.

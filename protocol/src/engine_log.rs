@@ -1,4 +1,6 @@
-//! Reads the errors and leaks that the engine prints.
+//! Reads the errors, leaks and sanitizer reports that an engine process prints.
+
+use std::collections::BTreeMap;
 
 use crate::failure::{Failure, Kind};
 
@@ -19,50 +21,117 @@ fn located(kind: Kind, place: &str, message: String) -> Option<Failure> {
 pub struct Findings {
     /// Errors and panics, in the words in which they were logged.
     pub errors: Vec<Failure>,
-    /// Lines that count leaked objects, RIDs or resources.
-    pub leak_notices: Vec<String>,
+    pub sanitizer_reports: Vec<Failure>,
+    /// The engine warned that objects leaked. It does not say which.
+    pub objects_leaked: bool,
+    pub leaked_rids: RidCounts,
 }
+
+/// How many RIDs of each type leaked. Pages of the engine's allocators count as one.
+pub type RidCounts = BTreeMap<String, usize>;
 
 impl Findings {
     pub fn append(&mut self, later: Self) {
         self.errors.extend(later.errors);
-        self.leak_notices.extend(later.leak_notices);
+        self.sanitizer_reports.extend(later.sanitizer_reports);
+        self.objects_leaked |= later.objects_leaked;
+        self.leaked_rids.extend(later.leaked_rids);
     }
 }
 
-/// Fed one line at a time, so that the output itself need not be kept.
+/// Fed one line at a time, so that the output itself need not be kept. What it looks for may start
+/// anywhere in a line, since the text before it need not have ended its own.
 #[derive(Debug, Default)]
 pub struct Scanner {
     findings: Findings,
-    /// An error whose closing `at:` line has not come yet.
-    open_error: Option<String>,
+    /// A message whose closing `at:` line has not come yet, and whether it is an error.
+    open: Option<(String, bool)>,
+    /// UBSan's latest message, which its summary does not repeat.
+    undefined: Option<Failure>,
 }
 
 const MAX_FINDINGS: usize = 50;
 const MAX_ERROR_BYTES: usize = 16 * 1024;
-const ERROR_PREFIXES: [&str; 3] = ["ERROR: ", "SCRIPT ERROR: ", "SHADER ERROR: "];
+const ERROR: &str = "ERROR: ";
+const WARNING: &str = "WARNING: ";
 
 impl Scanner {
     pub fn line(&mut self, line: &str) {
-        let error = ERROR_PREFIXES
-            .iter()
-            .find_map(|prefix| line.strip_prefix(prefix));
-        if let Some(text) = error.or_else(|| line.strip_prefix("WARNING: ")) {
-            self.open_error = None;
-            if is_leak_notice(text) {
-                push_capped(&mut self.findings.leak_notices, text.to_owned());
-            } else if error.is_some() {
-                self.open_error = Some(text.to_owned());
-            }
-        } else if let Some(mut text) = self.open_error.take() {
-            if let Some(origin) = line.trim_start().strip_prefix("at: ") {
+        // Most lines of a flood have nothing to find.
+        if self.open.is_none() && !line.contains(": ") {
+            return;
+        }
+        self.read_sanitizer(line);
+        let starts = [ERROR, WARNING].map(|label| Some((line.find(label)?, label)));
+        let Some((start, label)) = starts.into_iter().flatten().min() else {
+            return self.continue_message(line);
+        };
+        if self.read_leak_notice(&line[start..]) {
+            self.open = None;
+        } else if self.open.is_none() || ["", "SCRIPT ", "SHADER "].contains(&&line[..start]) {
+            self.open = Some((line[start + label.len()..].to_owned(), label == ERROR));
+        } else {
+            self.continue_message(line);
+        }
+    }
+
+    fn continue_message(&mut self, line: &str) {
+        let Some((mut text, is_error)) = self.open.take() else {
+            return;
+        };
+        match line.trim_start().strip_prefix("at: ") {
+            Some(origin) if is_error => {
                 push_capped(&mut self.findings.errors, parse_error(&text, origin));
-                return;
             }
-            if text.len() < MAX_ERROR_BYTES {
-                text.extend(["\n", line]);
+            Some(_) => {}
+            None => {
+                if text.len() < MAX_ERROR_BYTES {
+                    text.extend(["\n", line]);
+                }
+                self.open = Some((text, is_error));
             }
-            self.open_error = Some(text);
+        }
+    }
+
+    /// The wording differs between releases: <https://github.com/godotengine/godot/pull/116684>.
+    fn read_leak_notice(&mut self, text: &str) -> bool {
+        let has_leaked = text.contains("leaked");
+        let rids = &mut self.findings.leaked_rids;
+        if (has_leaked && text.contains("ObjectDB")) || text.contains("still in use at exit") {
+            self.findings.objects_leaked = true;
+        } else if let Some((before, after)) = text.rsplit_once(" RID").filter(|_| has_leaked) {
+            let count = before.rsplit(' ').next().and_then(|word| word.parse().ok());
+            let name = after.split(['\'', '"']).nth(1).unwrap_or(after);
+            if rids.len() < MAX_FINDINGS {
+                let known = rids.entry(name.to_owned()).or_default();
+                *known = known.saturating_add(count.unwrap_or(1));
+            }
+        } else if let Some((_, pool)) = text.split_once("Pages in use exist at exit in ") {
+            if rids.len() < MAX_FINDINGS {
+                rids.insert(pool.to_owned(), 1);
+            }
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// Only the summary that ends a report counts, since a test may well print "runtime error".
+    fn read_sanitizer(&mut self, line: &str) {
+        if let Some((place, message)) = line.split_once(": runtime error: ") {
+            let without_column = place.rsplit_once(':').map_or(place, |(place, _)| place);
+            let message = format!("undefined behaviour: {message}");
+            self.undefined = located(Kind::Sanitizer, without_column, message.clone())
+                .or(Some(Failure::nowhere(Kind::Sanitizer, message)));
+        } else if let Some((_, summary)) = line.split_once("SUMMARY: ")
+            && let Some((tool, _)) = summary.split_once("Sanitizer: ")
+            && !tool.contains(' ')
+        {
+            let undefined = self.undefined.take();
+            let report = undefined.filter(|_| tool == "UndefinedBehavior");
+            let report =
+                report.unwrap_or_else(|| Failure::nowhere(Kind::Sanitizer, summary.trim()));
+            push_capped(&mut self.findings.sanitizer_reports, report);
         }
     }
 
@@ -76,13 +145,6 @@ fn push_capped<T: PartialEq>(items: &mut Vec<T>, item: T) {
     if items.len() < MAX_FINDINGS && !items.contains(&item) {
         items.push(item);
     }
-}
-
-/// The wording differs between releases: <https://github.com/godotengine/godot/pull/116684>.
-fn is_leak_notice(text: &str) -> bool {
-    (text.contains("leaked") && (text.contains("ObjectDB") || text.contains(" RID")))
-        || text.contains("still in use at exit")
-        || text.starts_with("Pages in use exist at exit")
 }
 
 /// `origin` is `function (file:line)`.

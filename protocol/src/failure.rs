@@ -22,8 +22,12 @@ pub enum Kind {
     Panic,
     /// Objects that were never freed, or a node left in the tree.
     Leak,
+    /// RIDs, or other memory of the engine's servers, that were never freed.
+    RidLeak,
     /// An object that the test asked to have tracked was still held after its teardowns.
     TrackedLeak,
+    /// A report of UBSan, ASan or another sanitizer.
+    Sanitizer,
     Timeout,
     Crash,
     /// The engine quit, or `exit` was called, before the run had ended.
@@ -79,6 +83,15 @@ impl Failure {
     /// The same kind and place with other words.
     pub fn saying(&self, message: impl Into<String>) -> Self {
         Self::at(self.kind, &self.file, self.line, message)
+    }
+
+    /// For an error or panic as it was logged: says in the message which of the two it is.
+    pub fn labelled(&self) -> Self {
+        let label = match self.kind {
+            Kind::Panic => "panic",
+            _ => "engine error",
+        };
+        self.saying(format!("{label}: {}", self.message))
     }
 }
 

@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::str::FromStr;
 
 use crate::select::{Selection, parse_shuffle_seed};
-use crate::settings::Settings;
+use crate::settings::{Checks, Level, Settings};
 
 pub const PREFIX: &str = "--gdextest-";
 pub const TRIGGER: &str = "--gdextest-run";
@@ -20,6 +20,8 @@ pub struct RunnerFlags {
     pub timeout_ms: Option<NonZeroU64>,
     pub isolate_timeout_sec: Option<NonZeroU64>,
     pub flaky_retries: Option<u32>,
+    /// Levels for checks, by their names in the config.
+    pub checks: Vec<(String, Level)>,
 }
 
 impl RunnerFlags {
@@ -58,11 +60,12 @@ impl RunnerFlags {
                 self.isolate_timeout_sec = Some(number(seconds, "above 0")?);
             }
             ("flaky-retries", Some(count)) => self.flaky_retries = Some(number(count, "from 0")?),
+            ("check", Some(setting)) => self.checks.push(check(setting)?),
             _ => {
                 return Err(format!(
                     "expected {PREFIX} and one of run, list, filter=PATTERNS, shard=k/n, \
                      shuffle[=SEED], json=PATH, report-path=PATH, report=quiet|pretty, \
-                     timeout-ms=N, isolate-timeout-sec=N, flaky-retries=N"
+                     timeout-ms=N, isolate-timeout-sec=N, flaky-retries=N, check=NAME=LEVEL"
                 ));
             }
         }
@@ -79,7 +82,20 @@ impl RunnerFlags {
         if let Some(retries) = self.flaky_retries {
             settings.flaky_retries = retries;
         }
+        for (name, level) in &self.checks {
+            if let Some(check) = settings.checks.named(name) {
+                *check = *level;
+            }
+        }
     }
+}
+
+fn check(setting: &str) -> Result<(String, Level), String> {
+    let (name, level) = setting.split_once('=').unwrap_or((setting, ""));
+    let level = Level::NAMES.iter().find(|(known, _)| *known == level);
+    let level = level.filter(|_| Checks::default().named(name).is_some());
+    let wanted = "write errors, panics, leaks, startup or shutdown, then =fail, =warn or =ignore";
+    Ok((name.to_owned(), level.ok_or(wanted)?.1))
 }
 
 fn number<T: FromStr>(text: &str, range: &str) -> Result<T, String> {

@@ -7,6 +7,7 @@ pub mod engine_log;
 pub mod event;
 pub mod failure;
 pub mod flags;
+pub mod ids;
 pub mod results;
 pub mod select;
 pub mod settings;

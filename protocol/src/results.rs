@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::failure::Failure;
+use crate::ids::IdLimits;
 use crate::select::Shard;
 use crate::test::{Test, is_default};
 
@@ -82,6 +83,9 @@ pub struct Run {
     /// Findings outside any test that the config turned into warnings.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Failure>,
+    /// Tells the instance ids in messages and output from other long numbers. It is not stored.
+    #[serde(skip)]
+    pub ids: IdLimits,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -21,6 +21,12 @@ pub enum Level {
 }
 
 impl Level {
+    pub const NAMES: [(&str, Self); 3] = [
+        ("fail", Self::Fail),
+        ("warn", Self::Warn),
+        ("ignore", Self::Ignore),
+    ];
+
     fn unless(self, allowed: bool) -> Self {
         if allowed { Self::Ignore } else { self }
     }
@@ -36,6 +42,17 @@ pub struct Checks {
 }
 
 impl Checks {
+    pub fn named(&mut self, name: &str) -> Option<&mut Level> {
+        Some(match name {
+            "errors" => &mut self.errors,
+            "panics" => &mut self.panics,
+            "leaks" => &mut self.leaks,
+            "startup" => &mut self.startup,
+            "shutdown" => &mut self.shutdown,
+            _ => return None,
+        })
+    }
+
     pub fn for_test(self, test: &Test) -> Self {
         Self {
             errors: self.errors.unless(test.allow.errors),

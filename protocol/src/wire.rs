@@ -1,14 +1,16 @@
 //! The messages between the supervisor and the runtime: one JSON value a line, over loopback TCP.
 //! The two always come from the same binary, so this format is private and has no version.
 
+use std::fmt;
 use std::io::{self, BufRead, Write};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::failure::{Failure, Kind};
+use crate::ids::IdLimits;
 use crate::settings::Settings;
-use crate::test::Test;
+use crate::test::{Test, is_default};
 
 /// Holds a [`Launch`] as JSON. Godot rewrites command-line arguments, so nothing travels in those.
 pub const LAUNCH_VARIABLE: &str = "GDEXTEST_LAUNCH";
@@ -18,19 +20,62 @@ pub struct Launch {
     pub port: u16,
     /// Proves to the supervisor that a connection comes from the engine that it started.
     pub token: String,
-    /// Written to stdout after the list and after each job, to say whose output came before it.
-    pub output_mark: Option<String>,
-    /// The `res://` path of the test library's manifest.
-    pub manifest: String,
+    /// `None` when nobody reads the engine's output.
+    pub marks: Option<Marks>,
+    pub tests: Tests,
     pub settings: Settings,
 }
 
+/// Lines that the runtime adds to the engine's output.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Marks {
+    /// After the list and after each job, to say whose output came before it.
+    pub job: String,
+    /// Printed through the engine just before it warns of leaks, to show that those warnings arrive.
+    pub stderr: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Tests {
+    /// Those of the library whose manifest has this `res://` path.
+    Library(String),
+    /// The runtime's own, one for each [`Planted`] fault, in that order.
+    Planted,
+}
+
+/// The faults that show whether the checks work on an engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Planted {
+    Error,
+    Object,
+    Rid,
+}
+
+impl Planted {
+    pub const ALL: [Self; 3] = [Self::Error, Self::Object, Self::Rid];
+}
+
+impl fmt::Display for Planted {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Error => "an error",
+            Self::Object => "a leaked object",
+            Self::Rid => "a leaked RID",
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Job {
     BeforeRun,
     /// One attempt at the test with this index.
     Test(usize),
     AfterRun,
+    /// Has no answer. As the engine quits, the runtime is to learn the class of every object, which
+    /// takes time. It is also to free the objects of these classes that were made outside the tests.
+    Inspect {
+        free: Vec<String>,
+    },
     Quit,
 }
 
@@ -43,6 +88,7 @@ pub enum Message {
     Listed {
         engine_version: String,
         tests: Vec<Test>,
+        ids: IdLimits,
     },
     Unusable(Unusable),
     Started(Job),
@@ -58,7 +104,9 @@ pub enum Message {
     /// The runtime has a bug, and the process is about to end.
     RuntimePanicked(Failure),
     /// The engine has shut its extensions down.
-    Unloaded(AliveAtExit),
+    Unloaded(Vec<AliveAtExit>),
+    /// Those of them that are still alive as the engine is about to count its leaks.
+    LastLook(Vec<AliveAtExit>),
 }
 
 impl Message {
@@ -88,25 +136,28 @@ pub struct Finish {
     /// How many findings of each kind were too many to send.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unsent: Vec<(Kind, usize)>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub survivors: Vec<Survivor>,
+    /// The test made objects that outlive it. Most are caches, which the engine frees as it quits.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub left_objects: bool,
+    pub ids: IdLimits,
 }
 
-/// An object that an attempt made and left alive. Most are caches, which the engine frees as it quits.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Survivor {
-    pub id: u64,
-    pub class: String,
-    /// A resource of the kind that objects of other tests use too.
-    pub shared: bool,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// Objects of one sort that were still alive when the engine had shut its extensions down.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AliveAtExit {
-    /// The survivors that nothing freed.
-    pub alive: Vec<u64>,
-    /// An autoload was playing a sound when the run ended.
-    pub sound_playing: bool,
+    pub sort: ObjectSort,
+    pub count: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ObjectSort {
+    /// Counts the attempts at tests in the process, from 0. `None` is for what was made outside them.
+    pub made_by: Option<usize>,
+    /// It is a RefCounted or part of a node, so something else may be what keeps it alive.
+    pub is_held: bool,
+    pub class: Option<String>,
+    /// It is an AudioStreamPlayback, which the mixer keeps for a while after its sound has stopped.
+    pub is_playback: bool,
 }
 
 pub fn write(out: &mut impl Write, message: &impl Serialize) -> io::Result<()> {

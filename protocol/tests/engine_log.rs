@@ -29,22 +29,87 @@ fn errors_keep_their_place_and_warnings_are_passed_over() {
 }
 
 #[test]
-fn every_wording_of_a_leak_is_noticed() {
-    for line in [
+fn every_wording_of_a_leak_is_noticed_wherever_its_line_starts() {
+    let objects = [
         "WARNING: ObjectDB instances leaked at exit (run with --verbose for details).",
         "WARNING: 1 ObjectDB instance was leaked at exit (run with `--verbose` for details).",
         "WARNING: 3 ObjectDB instances were leaked at exit (run with `--verbose` for details).",
-        "WARNING: 1 RID of type \"CanvasItem\" was leaked.",
-        "ERROR: 2 RID allocations of type 'P11GodotBody2D' were leaked at exit.",
         "ERROR: 1 resources still in use at exit (run with --verbose for details).",
+    ];
+    let rids = [
+        (
+            "WARNING: 1 RID of type \"CanvasItem\" was leaked.",
+            "CanvasItem",
+            1,
+        ),
+        (
+            "WARNING: 12 RIDs of type \"Canvas\" were leaked.",
+            "Canvas",
+            12,
+        ),
+        (
+            "ERROR: 2 RID allocations of type 'P11GodotBody2D' were leaked at exit.",
+            "P11GodotBody2D",
+            2,
+        ),
+        (
+            "ERROR: Pages in use exist at exit in PagedAllocator: N7Variant",
+            "PagedAllocator: N7Variant",
+            1,
+        ),
+    ];
+    for before in [
+        "",
+        "saving 3...",
+        "WARNING: no line end",
+        "ERROR: printed\nthen",
     ] {
-        let findings = scan(&format!("{line}\n   at: cleanup (core/object.cpp:1)"));
-        assert_eq!(
-            (findings.leak_notices.len(), findings.errors.len()),
-            (1, 0),
-            "{line}"
-        );
+        let scan = |line| {
+            scan(&format!(
+                "{before}{line}\n   at: cleanup (core/object.cpp:1)"
+            ))
+        };
+        for line in objects {
+            let expected = Findings {
+                objects_leaked: true,
+                ..Findings::default()
+            };
+            assert_eq!(scan(line), expected, "{before}{line}");
+        }
+        for (line, name, count) in rids {
+            let expected = Findings {
+                leaked_rids: [(name.to_owned(), count)].into(),
+                ..Findings::default()
+            };
+            assert_eq!(scan(line), expected, "{before}{line}");
+        }
     }
+}
+
+#[test]
+fn a_warning_that_quotes_an_error_is_none() {
+    let log = "WARNING: the request failed:\n  HTTP ERROR: 500\n   at: f (a.cpp:1)";
+    assert_eq!(scan(log), Findings::default());
+}
+
+#[test]
+fn a_sanitizer_has_reported_once_its_summary_comes() {
+    let undefined = "a b.cpp:4:9: runtime error: signed integer overflow\n";
+    assert_eq!(scan(undefined), Findings::default());
+    let findings = scan(&format!(
+        "{undefined}SUMMARY: UndefinedBehaviorSanitizer: undefined-behavior a b.cpp:4:9 in\n\
+         ==7==ERROR: AddressSanitizer: heap-use-after-free on address 0x60\n\
+         ...SUMMARY: AddressSanitizer: heap-use-after-free c.cpp:7 in f()\n\
+         SUMMARY: the Sanitizer: is a name in this game\n"
+    ));
+    let reports = findings.sanitizer_reports.iter().map(ToString::to_string);
+    assert_eq!(
+        reports.collect::<Vec<_>>(),
+        [
+            "a b.cpp:4: undefined behaviour: signed integer overflow",
+            "AddressSanitizer: heap-use-after-free c.cpp:7 in f()"
+        ]
+    );
 }
 
 proptest! {
@@ -54,5 +119,7 @@ proptest! {
     fn an_error_reads_back_whatever_came_before(noise in "\\PC{0,40}", text in "[a-z(][a-z ():é]{0,20}", file in "[a-z /:é]{1,20}", line: u32) {
         let findings = scan(&format!("ERROR: {noise}\n{noise}\nERROR: {text}\n   at: f ({file}:{line})"));
         prop_assert_eq!(findings.errors.last().unwrap().to_string(), format!("{file}:{line}: {text}"));
+        let after_unfinished_line = scan(&format!("{noise}ERROR: {text}\n   at: f ({file}:{line})"));
+        prop_assert_eq!(after_unfinished_line.errors.last(), findings.errors.last());
     }
 }

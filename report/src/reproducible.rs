@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use gdextest_protocol::failure::Failure;
+use gdextest_protocol::ids::IdLimits;
 use gdextest_protocol::results::Results;
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 
 /// The folders whose paths differ between machines or runs.
 pub struct Folders<'a> {
@@ -16,6 +16,7 @@ pub struct Folders<'a> {
 
 pub struct Scrubber {
     rules: Vec<(Regex, &'static str)>,
+    long_number: Option<Regex>,
 }
 
 impl Scrubber {
@@ -37,14 +38,15 @@ impl Scrubber {
             (literal(folders.root), "<root>"),
             // Cargo's and rustup's folders, wherever the user keeps them.
             (r"(?:[A-Za-z]:)?[\\/][^\s(\x22']*[\\/](?:registry[\\/]src|git[\\/]checkouts|rustlib[\\/]src)[\\/][^\\/]+".to_owned(), "<crates>"),
-            (r"\b0x[0-9a-fA-F]{9,}\b".to_owned(), "<address>"),
-            // An instance id has 11 digits or more, since its count starts at bit 24.
-            (r"(^|[^.\d-])-?\d{11,}\b".to_owned(), "$1<id>"),
+            // Addresses have up to 48 bits. A longer number is the test's own, such as a hash.
+            (r"\b0x0*[1-9a-fA-F][0-9a-fA-F]{8,11}\b".to_owned(), "<address>"),
             // The engine numbers the nodes that have no name.
             (r"(@\w+@)\d+".to_owned(), "$1<n>"),
             (r" \(\d+ times\):".to_owned(), " (repeated):"),
         ]);
         Self {
+            // An instance id has 11 digits or more, since the engine makes a thousand objects as it starts.
+            long_number: Regex::new(r"(^|[^.\d-])(-?\d{11,})\b").ok(),
             rules: rules
                 .into_iter()
                 .filter_map(|(pattern, to)| Some((Regex::new(&pattern).ok()?, to)))
@@ -52,7 +54,24 @@ impl Scrubber {
         }
     }
 
-    pub fn text(&self, text: &str) -> String {
+    pub fn text(&self, text: &str, ids: IdLimits) -> String {
+        let hide_id = |found: &Captures| {
+            let signed = found[2].parse().map(i64::cast_unsigned);
+            match found[2].parse().or(signed) {
+                Ok(number) if ids.could_be_id(number) || could_be_rid(number) => {
+                    format!("{}<id>", &found[1])
+                }
+                _ => found[0].to_owned(),
+            }
+        };
+        let text = self.apply_rules(text);
+        match &self.long_number {
+            Some(pattern) => pattern.replace_all(&text, hide_id).into_owned(),
+            None => text,
+        }
+    }
+
+    fn apply_rules(&self, text: &str) -> String {
         self.rules
             .iter()
             .fold(text.to_owned(), |text, (pattern, to)| {
@@ -60,14 +79,9 @@ impl Scrubber {
             })
     }
 
-    pub fn failure(&self, failure: &mut Failure) {
-        failure.message = self.text(&failure.message);
-        self.file(&mut failure.file);
-    }
-
     fn file(&self, file: &mut String) {
         if Path::new(file).is_absolute() {
-            *file = self.text(file);
+            *file = self.apply_rules(file);
         }
         // What no rule knows lies outside the project; its name is all that holds everywhere.
         if let Some(name) = Path::new(file)
@@ -80,20 +94,26 @@ impl Scrubber {
 
     /// Output and warnings are dropped whole: a test may print anything, and some engines warn at random.
     pub fn results(&self, results: &mut Results) {
+        let mut ids = IdLimits::default();
         if let Some(run) = &mut results.run {
+            ids = run.ids;
             run.libraries.clear();
             run.warnings.clear();
         }
         for result in &mut results.results {
             (result.duration_ms, result.output, result.warnings) = (0, String::new(), Vec::new());
             if !result.reason.is_empty() {
-                result.reason = self.text(&result.reason);
+                result.reason = self.text(&result.reason, ids);
             }
-            self.file(&mut result.file);
-            result
-                .failures
-                .iter_mut()
-                .for_each(|failure| self.failure(failure));
+            result.files_mut().for_each(|file| self.file(file));
+            for failure in &mut result.failures {
+                failure.message = self.text(&failure.message, ids);
+            }
         }
     }
+}
+
+/// A RID is a count of the RIDs made, above a 32-bit index that stays small.
+fn could_be_rid(number: u64) -> bool {
+    number >> 32 < 1 << 24 && number as u32 <= u16::MAX.into()
 }

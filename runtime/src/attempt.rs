@@ -15,7 +15,7 @@ use godot::obj::Singleton;
 use crate::baseline::Baseline;
 use crate::test_state::{self, TestState};
 use crate::waits::Pending;
-use crate::{objects, record, scene, survivors};
+use crate::{census, error_printing, objects, record, scene};
 
 /// What an attempt works with, besides its own state.
 pub struct AttemptContext<'a> {
@@ -43,6 +43,7 @@ pub struct Attempt {
     step_offset: u64,
     /// Frames still to pass before the time step is as every test finds it.
     unsteady_frames: u32,
+    has_silenced_errors: bool,
 }
 
 /// The engine smooths its time step over the last 12 frames, so a changed tick rate lingers.
@@ -66,7 +67,7 @@ impl Attempt {
         let state = test_state::begin();
         context.baseline.renew_worlds();
         godot::global::seed(context.test.seed(context.settings.seed));
-        survivors::begin_attempt();
+        census::begin_attempt();
         if !godot::init::is_editor_hint() {
             scene::load_blank();
         }
@@ -80,6 +81,7 @@ impl Attempt {
             last_progress: now,
             step_offset: step_offset(),
             unsteady_frames: 0,
+            has_silenced_errors: false,
         }
     }
 
@@ -96,7 +98,7 @@ impl Attempt {
                 if let Some(real_time) = self.resume(context) {
                     return Frame::Continue { real_time };
                 }
-                tear_down(&self.state, context);
+                self.tear_down(context);
                 (self.phase, self.last_progress) = (Phase::Settling, Instant::now());
             }
             Phase::Settling if sweep(&self.state, context) => self.phase = Phase::Swept,
@@ -104,11 +106,12 @@ impl Attempt {
             Phase::Settling | Phase::Swept
                 if self.unsteady_frames > 0 && self.last_progress.elapsed() < STEADY_LIMIT => {}
             Phase::Settling | Phase::Swept => {
-                context.baseline.restore();
+                self.restore(context);
                 let finish = test_state::end();
                 return Frame::Finished(Finish {
                     micros: u64::try_from(self.started.elapsed().as_micros()).unwrap_or(u64::MAX),
-                    survivors: survivors::end_attempt(),
+                    left_objects: census::end_attempt(),
+                    ids: census::id_limits(),
                     ..finish
                 });
             }
@@ -119,6 +122,7 @@ impl Attempt {
     /// Gives `None` when the body is over, and otherwise whether the next frame must keep real time.
     fn resume(&mut self, context: &AttemptContext) -> Option<bool> {
         let step = (context.suite.resume)();
+        self.notice_silence(context.test);
         let pending = self.state.waits.take_pending();
         if step == Step::Woken || !pending.is_empty() {
             self.last_progress = Instant::now();
@@ -178,17 +182,30 @@ impl Attempt {
             },
         )
     }
-}
 
-fn tear_down(state: &TestState, context: &mut AttemptContext) {
-    (context.suite.stop)();
-    state.cleanup.run_teardowns();
-    scene::unload_current();
-    scene::kill_tweens();
-    state.input.release_all();
-    state.drop_recordings();
-    // Now as well as at the end, because the next frame's time step is fixed before that.
-    context.baseline.restore();
+    fn tear_down(&mut self, context: &mut AttemptContext) {
+        (context.suite.stop)();
+        self.state.cleanup.run_teardowns();
+        scene::unload_current();
+        scene::kill_tweens();
+        self.state.input.release_all();
+        self.state.drop_recordings();
+        // Now as well as at the end, because the next frame's time step is fixed before that.
+        self.restore(context);
+    }
+
+    fn restore(&mut self, context: &mut AttemptContext) {
+        self.notice_silence(context.test);
+        context.baseline.restore();
+    }
+
+    fn notice_silence(&mut self, test: &Test) {
+        if !self.has_silenced_errors && error_printing::is_off() {
+            self.has_silenced_errors = true;
+            let message = error_printing::warning("the test");
+            record::report(Failure::of_test(Kind::Unchecked, test, message));
+        }
+    }
 }
 
 /// Checks what the teardowns left, and says whether any of it had to be freed.

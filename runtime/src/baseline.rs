@@ -78,8 +78,7 @@ fn project_settings() -> HashMap<GString, Variant> {
 
 impl Baseline {
     pub fn take() -> Self {
-        // An autoload that switched these off would hide every error and leak of the run.
-        Engine::singleton().set_print_error_messages(true);
+        // An autoload that switched this off would hide every test's output.
         Engine::singleton().set_print_to_stdout(true);
         let mut owners = vec![
             (Engine::singleton().upcast::<Object>(), ENGINE),

@@ -6,7 +6,7 @@ use gdextest_protocol::failure::Failure;
 use godot::classes::{Object, RefCounted};
 
 use crate::objects::{self, Refused};
-use crate::{record, survivors};
+use crate::{census, record};
 
 struct Tracked {
     place: Failure,
@@ -55,7 +55,7 @@ impl Cleanup {
     pub fn track_ref(&self, place: Failure, id: u64, handles: u32) -> Result<(), Refused> {
         let mut count = reference_count(id)?;
         // The handle on an older object may be one that outlives the test.
-        if survivors::made_by_this_attempt(id) {
+        if census::made_by_this_attempt(id) {
             count = count.saturating_sub_unsigned(handles);
         }
         self.track(place, id, Some(count));

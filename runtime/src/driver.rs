@@ -1,13 +1,13 @@
 //! The runtime's main loop: waits until the host is ready, lists the tests, then takes jobs.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use gdextest_abi::Suite;
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::settings::Settings;
 use gdextest_protocol::test::Test;
-use gdextest_protocol::wire::{AliveAtExit, Job, Message, Unusable};
+use gdextest_protocol::wire::{Job, Message, Tests, Unusable};
 use gdextest_verdict::Exit;
 use godot::classes::{EditorInterface, Engine, GDExtensionManager, ProjectSettings};
 use godot::init::is_editor_hint;
@@ -15,9 +15,9 @@ use godot::prelude::*;
 
 use crate::attempt::{Attempt, AttemptContext, Frame};
 use crate::baseline::{self, Baseline};
-use crate::engine_abi::{exit, logger};
-use crate::sdk_abi::suite;
-use crate::{link, record, scene, survivors, test_state};
+use crate::engine_abi::{exit, output};
+use crate::sdk_abi::{planted, suite};
+use crate::{census, error_printing, link, record, scene, shutdown, test_state};
 
 /// Frames for what autoloads and plugins deferred, which belongs to the start-up and not to a test.
 const STARTUP_FRAMES: u32 = 2;
@@ -47,7 +47,6 @@ struct Run {
 
 thread_local! {
     static DRIVER: RefCell<Option<Driver>> = const { RefCell::new(None) };
-    static SOUND_PLAYING: Cell<bool> = const { Cell::new(false) };
 }
 
 pub fn start() {
@@ -59,9 +58,6 @@ pub fn start() {
         record::report(Failure::nowhere(Kind::Environment, message));
         exit::now(Exit::Error as i32);
     };
-    if let Err(failure) = logger::install(record::engine_error) {
-        record::report(failure);
-    }
     let connections = vec![
         // The window takes its size from the display as it enters the tree, just before the autoloads do.
         connect(
@@ -115,17 +111,6 @@ pub fn stop() {
     }
     // Only a test that made the engine quit leaves anything here.
     test_state::end();
-    logger::remove();
-}
-
-/// The runtime's last word, when the engine has freed its servers and caches.
-pub fn report_alive_at_exit() {
-    // The supervisor must hear the engine's own warnings of leaks, which come next.
-    link::settings().inspect(|_| Engine::singleton().set_print_error_messages(true));
-    link::send_now(Message::Unloaded(AliveAtExit {
-        alive: survivors::still_alive(),
-        sound_playing: SOUND_PLAYING.get(),
-    }));
 }
 
 fn frame() {
@@ -139,6 +124,7 @@ fn frame() {
             scan_timeout_ms,
             ..
         } = *driver.settings;
+        error_printing::switch_on();
         if editor_is_scanning() {
             std::thread::sleep(Duration::from_millis(1));
             if deadlines && since.elapsed() > Duration::from_millis(scan_timeout_ms) {
@@ -171,20 +157,22 @@ fn give_up(reason: Unusable) -> State {
 }
 
 fn quit() -> State {
-    link::flush();
-    SOUND_PLAYING.set(!is_editor_hint() && scene::is_sound_playing());
-    scene::tree().quit();
+    shutdown::quit();
     State::Quitting
 }
 
 impl Run {
     fn list() -> Result<Self, Unusable> {
-        if let Some(manifest) = link::manifest()
-            && !GDExtensionManager::singleton().is_extension_loaded(manifest)
-        {
-            return Err(Unusable::NotLoaded);
-        }
-        let (suite, tests) = suite::attach()?;
+        let (suite, tests) = match link::tests() {
+            Some(Tests::Planted) => planted::attach(),
+            Some(Tests::Library(manifest))
+                if !GDExtensionManager::singleton().is_extension_loaded(manifest) =>
+            {
+                return Err(Unusable::NotLoaded);
+            }
+            _ => suite::attach()?,
+        };
+        shutdown::note_sound_at_start();
         if !is_editor_hint() {
             scene::unload_current();
         }
@@ -195,6 +183,7 @@ impl Run {
         link::send(Message::Listed {
             engine_version: format!("{major}.{minor}.{patch}.{status}.{build}"),
             tests: tests.clone(),
+            ids: census::id_limits(),
         });
         let ticks = u32::try_from(engine.get_physics_ticks_per_second())
             .unwrap_or(1)
@@ -246,17 +235,24 @@ impl Run {
     fn next_test(&self) -> Option<usize> {
         loop {
             let job = link::next_job();
-            if job != Job::Quit {
-                link::send_now(Message::Started(job));
-            }
             let hook = match job {
                 Job::Quit => return None,
-                Job::Test(index) => return Some(index),
+                Job::Inspect { free } => {
+                    shutdown::inspect(free);
+                    continue;
+                }
+                Job::Test(index) => {
+                    output::keep_for_tests();
+                    link::send_now(Message::Started(job));
+                    return Some(index);
+                }
                 Job::BeforeRun => self.suite.before_run,
                 Job::AfterRun => self.suite.after_run,
             };
+            link::send_now(Message::Started(job));
             test_state::begin();
             hook();
+            error_printing::switch_on();
             link::send(Message::Finished(test_state::end()));
         }
     }

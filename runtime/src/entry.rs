@@ -1,11 +1,12 @@
 //! The extension's entry point.
 #![allow(unsafe_code)]
 
-use gdextest_protocol::wire::Message;
+use std::sync::atomic::Ordering;
+
 use godot::init::{ExtensionLibrary, InitLevel, InitStage, gdextension};
 
 use crate::engine_abi::{exit, logger};
-use crate::{driver, link, own_panics};
+use crate::{census, driver, link, own_panics, record, shutdown};
 
 struct Runtime;
 
@@ -21,21 +22,31 @@ unsafe impl ExtensionLibrary for Runtime {
             // Before the user's library runs, so that a crash in it is not taken for a missing runtime.
             InitStage::Core if link::connect() => {
                 own_panics::watch();
-                exit::watch(|| link::send_now(Message::ExitCalled));
+                exit::watch(link::on_exit);
+                census::begin();
+                logger::install(record::engine_error);
             }
-            InitStage::Scene => logger::register(),
+            InitStage::Scene => logger::READS_BACKTRACES.store(true, Ordering::SeqCst),
             InitStage::MainLoop => driver::start(),
             _ => {}
         }
     }
 
     fn on_stage_deinit(stage: InitStage) {
+        if link::settings().is_none() {
+            return;
+        }
+        shutdown::keep_output_audible();
         match stage {
             InitStage::MainLoop => driver::stop(),
-            InitStage::Scene => logger::unregister(),
+            InitStage::Scene => {
+                shutdown::before_classes_go();
+                logger::READS_BACKTRACES.store(false, Ordering::SeqCst);
+            }
             InitStage::Core => {
                 exit::stop_watching();
-                driver::report_alive_at_exit();
+                logger::remove();
+                shutdown::report_alive_at_exit();
             }
             _ => {}
         }

@@ -8,11 +8,13 @@
 
 mod attempt;
 mod baseline;
+mod census;
 mod cleanup;
 mod diff;
 mod driver;
 mod engine_abi;
 mod entry;
+mod error_printing;
 mod input;
 mod link;
 mod objects;
@@ -20,7 +22,8 @@ mod own_panics;
 mod record;
 mod scene;
 mod sdk_abi;
+mod shutdown;
 mod signals;
-mod survivors;
+mod sound;
 mod test_state;
 mod waits;

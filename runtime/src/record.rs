@@ -61,7 +61,18 @@ pub fn report(mut finding: Failure) {
     match with(|record| record.has_room_for(finding.kind)) {
         Some(true) => link::send_now(Message::Finding(finding)),
         Some(false) => {}
-        None => link::send_now(Message::Outside(finding)),
+        None => report_outside(finding),
+    }
+}
+
+/// The same fault may come at every frame, and is sent once.
+fn report_outside(finding: Failure) {
+    static SENT: Mutex<Vec<Failure>> = Mutex::new(Vec::new());
+    let mut sent = SENT.lock().unwrap_or_else(PoisonError::into_inner);
+    let of_its_kind = sent.iter().filter(|known| known.kind == finding.kind);
+    if of_its_kind.count() < MAX_REPORTED && !sent.contains(&finding) {
+        sent.push(finding.clone());
+        link::send_now(Message::Outside(finding));
     }
 }
 
@@ -81,14 +92,22 @@ pub fn expect_error(expected: Failure) {
 }
 
 pub fn engine_error(error: Failure) {
-    let fault = parse_panic(&error.message).unwrap_or(error);
-    with(|record| record.add(fault));
+    add(parse_panic(&error.message).unwrap_or(error));
 }
 
-pub fn panicked(mut panic: Failure) -> Option<u64> {
+/// Gives the fault's ticket. Outside a job nothing can expect or catch it, so it is sent at once.
+fn add(mut fault: Failure) -> u64 {
+    shorten(&mut fault.message);
+    with(|record| record.add(fault.clone())).unwrap_or_else(|| {
+        report_outside(fault.labelled());
+        u64::MAX
+    })
+}
+
+pub fn panicked(mut panic: Failure) -> u64 {
     shorten(&mut panic.message);
     link::send_now(Message::Panicking(panic.clone()));
-    with(|record| record.add(panic))
+    add(panic)
 }
 
 pub fn caught(ticket: u64) {
@@ -132,7 +151,6 @@ impl Record {
                 format!("more than {MAX_FAULTS} different errors"),
             );
         }
-        shorten(&mut what.message);
         if let Some(same) = self.faults.iter_mut().rfind(|fault| fault.what == what) {
             same.times += 1;
             return same.ticket;

@@ -4,9 +4,9 @@ use godot::classes::object::ConnectFlags;
 use godot::classes::{Engine, ResourceLoader, Window};
 use godot::prelude::*;
 
+use crate::census;
 use crate::cleanup::Cleanup;
 use crate::objects::{self, Refused};
-use crate::survivors;
 
 /// `driver::start` has checked that the main loop is one.
 pub fn tree() -> Gd<SceneTree> {
@@ -95,35 +95,14 @@ pub fn left_behind() -> Vec<u64> {
         .flat_map(Array::iter_shared)
         .filter(|node| !node.is_queued_for_deletion())
         .map(|node| objects::id(&node))
-        .filter(|&id| survivors::made_by_this_attempt(id))
+        .filter(|&id| census::made_by_this_attempt(id))
         .collect()
 }
 
 pub fn kill_tweens() {
     for mut tween in tree().get_processed_tweens().iter_shared() {
-        if survivors::made_by_this_attempt(objects::id(&tween)) {
+        if census::made_by_this_attempt(objects::id(&tween)) {
             tween.kill();
         }
     }
-}
-
-pub fn is_sound_playing() -> bool {
-    let players = [
-        "AudioStreamPlayer",
-        "AudioStreamPlayer2D",
-        "AudioStreamPlayer3D",
-    ]
-    .into_iter()
-    .flat_map(|class| {
-        root()
-            .find_children_ex("*")
-            .type_(class)
-            .owned(false)
-            .done()
-            .iter_shared()
-            .collect::<Vec<_>>()
-    });
-    players
-        .into_iter()
-        .any(|mut player| player.call("has_stream_playback", &[]).booleanize())
 }

@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use gdextest_protocol::settings::Settings;
-use gdextest_protocol::wire::{self, Job, LAUNCH_VARIABLE, Launch, Message};
+use gdextest_protocol::wire::{self, Job, LAUNCH_VARIABLE, Launch, Message, Tests};
 use gdextest_verdict::{Ending, Observation, Output};
 
 use crate::connection::{Connection, Heard};
@@ -22,8 +22,7 @@ const LAST_CHANCE: Duration = Duration::from_millis(50);
 
 /// What all engine processes of a run have in common.
 pub struct EngineSetup {
-    /// The `res://` path of the test library's manifest.
-    pub manifest: String,
+    pub tests: Tests,
     pub settings: Settings,
     pub tee: Tee,
 }
@@ -198,8 +197,8 @@ fn spawn(
     let for_runtime = Launch {
         port: connection.port(),
         token: connection.token.clone(),
-        output_mark: (!launch.is_debugged).then(|| marks.job.clone()),
-        manifest: setup.manifest.clone(),
+        marks: (!launch.is_debugged).then(|| marks.of_runtime.clone()),
+        tests: setup.tests.clone(),
         settings: Settings {
             deadlines: !launch.is_debugged,
             ..setup.settings.clone()

@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use gdextest_protocol::engine_log::Scanner;
+use gdextest_protocol::wire;
 use gdextest_verdict::Output;
 
 use crate::batched::Batched;
@@ -16,17 +17,18 @@ const KEPT_BYTES: usize = 32 * 1024;
 const LINE_BYTES: u64 = 64 * 1024;
 
 pub struct Marks {
-    /// Ends the output of start-up, or of a job.
-    pub job: String,
+    pub of_runtime: wire::Marks,
+    /// Our own, written once the process is gone.
     pub end: String,
 }
 
 impl Marks {
     pub fn new() -> io::Result<Self> {
-        let token = token::random()?;
+        let job = format!("gdextest:{}", token::random()?);
+        let [stderr, end] = ["stderr", "end"].map(|name| format!("{job}:{name}"));
         Ok(Self {
-            job: format!("gdextest:{token}"),
-            end: format!("gdextest:{token}:end"),
+            of_runtime: wire::Marks { job, stderr },
+            end,
         })
     }
 }
@@ -98,6 +100,7 @@ pub fn read(
     let (mut line, mut copied) = (Vec::new(), Vec::new());
     // A mark comes with a line end before it, which is not part of the output.
     let mut held_line_end = false;
+    let mut has_stderr = false;
     loop {
         line.clear();
         let length = pipe
@@ -112,14 +115,17 @@ pub fn read(
             return Output {
                 text: kept.take(),
                 findings: scanner.take(),
+                has_stderr,
             };
         }
-        let is_mark = text == marks.job;
         let held = std::mem::replace(&mut held_line_end, text.is_empty());
-        if is_mark {
+        if text == marks.of_runtime.stderr {
+            has_stderr = true;
+        } else if text == marks.of_runtime.job {
             on_part(Output {
                 text: kept.take(),
                 findings: scanner.take(),
+                has_stderr,
             });
         } else {
             let blank: &[u8] = if held { b"\n" } else { b"" };

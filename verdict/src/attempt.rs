@@ -41,6 +41,7 @@ impl Attempt {
             let is_full = attempt.failures.len() + attempt.warnings.len() >= MAX_KEPT;
             match levels::in_job(finding.kind, checks) {
                 Level::Ignore => {}
+                _ if finding.kind == Kind::MissingError && attempt.skipped.is_some() => {}
                 // A test that failed seldom got as far as cleaning up, which is no news.
                 _ if finding.kind == Kind::Leak && attempt.has_other_failure() => {}
                 Level::Fail if !is_full || !has_failed => attempt.failures.push(finding),

@@ -5,6 +5,7 @@ use std::mem::take;
 use std::time::Duration;
 
 use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::ids::IdLimits;
 use gdextest_protocol::test::Test;
 use gdextest_protocol::wire::{AliveAtExit, Finish, Message, Unusable};
 
@@ -23,6 +24,8 @@ pub struct JobOutput {
     pub outside: Vec<Failure>,
     pub panics: VecDeque<Failure>,
     pub printed: Output,
+    /// Somebody read the output. Otherwise `printed` is empty.
+    pub was_read: bool,
 }
 
 pub enum Step {
@@ -49,10 +52,11 @@ pub struct End {
 pub struct Engine {
     pub id: EngineId,
     pub has_runtime: bool,
+    pub ids: IdLimits,
     pub unusable: Option<Unusable>,
     pub runtime_panic: Option<Failure>,
     /// There once the engine has shut its extensions down.
-    pub alive_at_exit: Option<AliveAtExit>,
+    pub alive_at_exit: Option<Vec<AliveAtExit>>,
     /// Set when we know why it ended, such as after Ctrl-C. Overrides the exit status.
     pub ended_by: Option<Ending>,
     current: JobOutput,
@@ -69,8 +73,15 @@ impl Engine {
     pub fn observe(&mut self, observation: Observation) -> Option<Step> {
         match observation {
             Observation::Message(message) => self.hear(message),
-            Observation::Output(output) => {
-                self.current.printed = output;
+            Observation::Output(mut output) => {
+                let current = &mut self.current;
+                let findings = if current.started {
+                    &mut current.findings
+                } else {
+                    &mut current.outside
+                };
+                findings.append(&mut output.findings.sanitizer_reports);
+                (current.printed, current.was_read) = (output, true);
                 None
             }
             Observation::Slow(elapsed) => Some(Step::Slow(elapsed)),
@@ -98,11 +109,13 @@ impl Engine {
             }
             Message::ExitCalled => drop(self.ended_by.get_or_insert(Ending::ExitCalled)),
             Message::RuntimePanicked(panic) => self.runtime_panic = Some(panic),
-            Message::Unloaded(alive) => self.alive_at_exit = Some(alive),
+            Message::Unloaded(alive) | Message::LastLook(alive) => self.alive_at_exit = Some(alive),
             Message::Listed {
                 engine_version,
                 tests,
+                ids,
             } => {
+                self.ids = ids;
                 return Some(Step::Listed {
                     engine_version,
                     tests,
@@ -113,22 +126,25 @@ impl Engine {
                 self.unusable = Some(reason);
                 return Some(Step::GaveUp);
             }
-            Message::Finished(finish) => return Some(Step::Finished(finish, take(current))),
+            Message::Finished(finish) => {
+                self.ids.include(finish.ids);
+                return Some(Step::Finished(finish, take(current)));
+            }
         }
         None
     }
 }
 
 impl JobOutput {
-    /// For start-up and shutdown, which begin and end when no Logger can exist.
+    /// For start-up and shutdown, which begin and end when no Logger can exist. An error that the
+    /// Logger did hear keeps the place that it gave.
     pub fn with_printed_errors(mut self) -> Self {
         for error in take(&mut self.printed.findings.errors) {
-            let label = match error.kind {
-                Kind::Panic => "panic",
-                _ => "engine error",
-            };
-            self.outside
-                .push(error.saying(format!("{label}: {}", error.message)));
+            let error = error.labelled();
+            let mut heard = self.outside.iter();
+            if !heard.any(|heard| heard.message == error.message) {
+                self.outside.push(error);
+            }
         }
         self
     }

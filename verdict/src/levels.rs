@@ -10,6 +10,8 @@ pub fn in_job(kind: Kind, checks: Checks) -> Level {
         Kind::Error => checks.errors,
         Kind::Panic => checks.panics,
         Kind::Leak => checks.leaks,
+        // The user switched error printing off on purpose.
+        Kind::Unchecked => checks.errors.max(Level::Warn),
         Kind::Note => Level::Warn,
         _ => Level::Fail,
     }
@@ -23,9 +25,8 @@ pub fn outside(kind: Kind, phase: Phase, checks: Checks) -> Level {
     };
     match kind {
         Kind::Error => of_phase.max(checks.errors),
-        Kind::Leak => checks.leaks,
-        Kind::Note => Level::Warn,
-        Kind::Check => Level::Fail,
+        Kind::Leak | Kind::RidLeak => of_phase.max(checks.leaks),
+        Kind::Unchecked | Kind::Note | Kind::Check | Kind::Environment => in_job(kind, checks),
         _ => of_phase,
     }
 }

@@ -33,12 +33,15 @@ pub struct Output {
     pub text: String,
     /// From all of it.
     pub findings: Findings,
+    /// The runtime's mark on stderr has arrived, so the engine's warnings of leaks would have too.
+    pub has_stderr: bool,
 }
 
 impl Output {
     pub fn followed_by(mut self, later: Self) -> Self {
         self.text += &later.text;
         self.findings.append(later.findings);
+        self.has_stderr |= later.has_stderr;
         self
     }
 }

@@ -25,6 +25,8 @@ pub struct Options {
     pub first: HashSet<String>,
     pub reverse: bool,
     pub run_ignored: bool,
+    /// Ids that run even if they are marked `ignore`.
+    pub insist_on: HashSet<String>,
     pub settings: Settings,
     /// Of the first process, and of every test that does not ask for the editor.
     pub host: Host,
@@ -58,6 +60,7 @@ impl Options {
             first: HashSet::new(),
             reverse: false,
             run_ignored: false,
+            insist_on: HashSet::new(),
             settings,
             host,
             alone: Vec::new(),

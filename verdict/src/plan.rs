@@ -19,6 +19,8 @@ pub struct Plan {
     /// Those that have not begun.
     pub waves: VecDeque<Wave>,
     pub info: PlanInfo,
+    /// The suites that run with no other.
+    alone: HashSet<String>,
 }
 
 /// Batches that may run at the same time, in one kind of engine process. A batch is a list of
@@ -39,10 +41,10 @@ impl Plan {
             let mut patterns = options.alone.iter();
             test.alone || patterns.any(|suite| wildcard_match(suite, &test.suite))
         };
-        let alone: HashSet<&str> = listed
+        let alone: HashSet<String> = listed
             .iter()
             .filter(is_alone)
-            .map(|test| test.suite.as_str())
+            .map(|test| test.suite.clone())
             .collect();
         let needs = |index: usize| {
             let test = &listed[index];
@@ -90,6 +92,7 @@ impl Plan {
             listed,
             order,
             waves,
+            alone,
         })
     }
 
@@ -101,11 +104,24 @@ impl Plan {
         self.order.iter().map(|&index| &self.listed[index])
     }
 
+    /// Whether two lists of positions may run at the same time.
+    pub fn may_overlap(&self, some: &[usize], others: &[usize]) -> bool {
+        let suites = |positions: &[usize]| -> HashSet<&String> {
+            positions.iter().map(|&at| &self.test(at).suite).collect()
+        };
+        let (some, others) = (suites(some), suites(others));
+        some.is_disjoint(&others) && !some.union(&others).any(|&suite| self.alone.contains(suite))
+    }
+
     /// The result of a test that is planned and still is not to be run, if this is one.
     pub fn left_out(&self, position: usize, options: &Options) -> Option<TestResult> {
         let test = self.test(position);
         let lacks_editor = options.mode == Mode::ByHand && options.host != Host::Editor;
-        let reason = match test.ignored.as_deref().filter(|_| !options.run_ignored) {
+        let reason = match test
+            .ignored
+            .as_deref()
+            .filter(|_| !options.run_ignored && !options.insist_on.contains(&test.id()))
+        {
             Some("") => "ignored".to_owned(),
             Some(reason) => format!("ignored: {reason}"),
             None if lacks_editor && test.has_tag(EDITOR_TAG) => {

@@ -11,7 +11,7 @@ use gdextest_protocol::wire::Finish;
 
 use crate::attempt::Attempt;
 use crate::engine::JobOutput;
-use crate::leaks::Leaks;
+use crate::leaks::Tracer;
 use crate::levels;
 use crate::observation::EngineId;
 use crate::options::{Mode, Options};
@@ -28,7 +28,7 @@ pub struct SharedRunState {
     /// The batches of the current wave that no worker has taken.
     pub wave: Option<Wave>,
     pub outcomes: Outcomes,
-    pub leaks: Leaks,
+    pub leaks: Tracer,
     pub orders: VecDeque<Order>,
     pub refusal: Option<Refusal>,
     /// No further test is to begin.
@@ -44,7 +44,7 @@ impl SharedRunState {
             plan: Plan::default(),
             wave: None,
             outcomes: Outcomes::default(),
-            leaks: Leaks::default(),
+            leaks: Tracer::default(),
             orders: VecDeque::new(),
             refusal: None,
             stopped: false,

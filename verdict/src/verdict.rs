@@ -4,6 +4,7 @@ use gdextest_protocol::event::Event;
 use gdextest_protocol::results::{Results, Run};
 use gdextest_protocol::test::Test;
 
+use crate::leaks::{self, Facts};
 use crate::observation::{EngineId, Observation};
 use crate::options::{Mode, Options};
 use crate::order::Order;
@@ -34,10 +35,17 @@ impl Verdict {
         if let Some(worker) = workers.find(|worker| worker.engine() == Some(engine)) {
             worker.observe(observation, &mut self.shared);
         }
-        self.workers.retain(|worker| worker.engine().is_some());
-        while let Some(worker) = self.next_worker() {
-            self.workers
-                .extend(worker.engine().is_some().then_some(worker));
+        loop {
+            for done in self
+                .workers
+                .extract_if(.., |worker| worker.engine().is_none())
+            {
+                done.hand_in(&mut self.shared);
+            }
+            let Some(worker) = self.next_worker() else {
+                return;
+            };
+            self.workers.push(worker);
         }
     }
 
@@ -73,19 +81,25 @@ impl Verdict {
                 return Some(Worker::for_batch(host, batch, shared));
             }
             if !self.workers.is_empty() {
-                return None;
+                break;
             }
             shared.wave = shared.plan.waves.pop_front();
             if shared.wave.is_none() {
                 break;
             }
         }
-        let may_rerun = shared.options.mode == Mode::Supervised && !self.interrupted;
-        if !may_rerun || !self.workers.is_empty() {
+        if shared.stopped || shared.options.mode != Mode::Supervised {
             return None;
         }
-        let rerun = shared.leaks.next_rerun(&shared.outcomes)?;
-        shared.stopped = false;
+        // Reruns wait until every test has its result.
+        let running = self.workers.iter().map(|worker| worker.rerun_tests());
+        let running: Vec<&[usize]> = running.collect::<Option<_>>()?;
+        let facts = Facts {
+            plan: &shared.plan,
+            outcomes: &shared.outcomes,
+            checks: shared.options.settings.checks,
+        };
+        let rerun = shared.leaks.next_rerun(facts, &running)?;
         Some(Worker::for_rerun(rerun, shared))
     }
 
@@ -102,9 +116,7 @@ impl Verdict {
             return Err(refusal);
         }
         let checks = shared.options.settings.checks;
-        shared
-            .leaks
-            .conclude(&shared.plan, checks, &mut shared.outcomes);
+        leaks::conclude(shared.leaks, &shared.plan, checks, &mut shared.outcomes);
         let outcomes = shared.outcomes;
         Ok(outcomes.close(&shared.plan, shared.run, self.interrupted, report))
     }

@@ -13,13 +13,13 @@ use gdextest_protocol::wire::{Finish, Job};
 
 use crate::attempt::Attempt;
 use crate::engine::{End, Engine, JobOutput, Step};
-use crate::leaks::{AttemptSurvivors, Rerun};
+use crate::leaks::{FinishedAttempt, ProcessEnd, Rerun, View};
 use crate::observation::{Ending, EngineId, Observation};
 use crate::options::Mode;
 use crate::order::Order;
-use crate::refusal::Refusal;
 use crate::shared::SharedRunState;
 use crate::tally::Tally;
+use crate::{shutdown, startup};
 
 /// The runtime stops a waiting test by itself, and gets this long to tear it down.
 const GRACE: Duration = Duration::from_secs(1);
@@ -38,8 +38,10 @@ enum Stage {
 
 pub struct Worker {
     host: Host,
-    /// These tests have their results, and run again only to show what they leak.
-    is_rerun: bool,
+    /// Set when its tests have their results, and run again only to show what they leak.
+    rerun: Option<Rerun>,
+    /// The tests that have passed in the rerun.
+    passed_again: Vec<usize>,
     /// Positions in the plan. The first is the test under way.
     queue: VecDeque<usize>,
     /// Of the first test in the queue, once it has begun.
@@ -49,14 +51,18 @@ pub struct Worker {
     /// Tests that the process has been sent and has not finished.
     sent: usize,
     /// Those that have finished in the process.
-    attempts: Vec<AttemptSurvivors>,
+    attempts: Vec<FinishedAttempt>,
+    /// Of its earlier processes, where those say something of leaks.
+    ends: Vec<ProcessEnd>,
 }
 
 impl Worker {
     fn new(host: Host, batch: Vec<usize>) -> Self {
         Self {
             host,
-            is_rerun: false,
+            rerun: None,
+            passed_again: Vec::new(),
+            ends: Vec::new(),
             queue: batch.into(),
             tally: None,
             engine: None,
@@ -80,10 +86,23 @@ impl Worker {
     }
 
     pub fn for_rerun(rerun: Rerun, shared: &mut SharedRunState) -> Self {
-        let mut worker = Self::new(rerun.host, rerun.tests);
-        worker.is_rerun = true;
-        worker.advance(shared);
+        let mut worker = Self::new(rerun.host, rerun.tests.clone());
+        worker.rerun = Some(rerun);
+        worker.start_engine(shared);
         worker
+    }
+
+    pub fn rerun_tests(&self) -> Option<&[usize]> {
+        self.rerun.as_ref().map(|rerun| rerun.tests.as_slice())
+    }
+
+    /// For a worker that is done.
+    pub fn hand_in(self, shared: &mut SharedRunState) {
+        match &self.rerun {
+            None => shared.leaks.add_first_run(self.host, self.ends),
+            Some(_) if shared.stopped => {}
+            Some(rerun) => (shared.leaks).add_rerun(rerun, self.ends, &self.passed_again),
+        }
     }
 
     /// `None` when the worker is done.
@@ -156,8 +175,8 @@ impl Worker {
             return self.kill(shared);
         }
         shared.judge_step(Phase::Startup, Finish::default(), output);
-        if self.queue.is_empty() {
-            self.send(vec![Job::Quit], shared);
+        if self.queue.is_empty() && self.rerun.is_none() {
+            self.send(self.last_jobs(shared), shared);
             self.enter(Stage::Quitting, shared);
         } else {
             self.send(vec![Job::BeforeRun], shared);
@@ -165,7 +184,7 @@ impl Worker {
         }
     }
 
-    fn finished(&mut self, mut finish: Finish, mut output: JobOutput, shared: &mut SharedRunState) {
+    fn finished(&mut self, finish: Finish, mut output: JobOutput, shared: &mut SharedRunState) {
         match (self.stage, self.queue.front()) {
             (Stage::BeforeRun, _) => {
                 shared.judge_step(Phase::Startup, finish, output);
@@ -173,18 +192,18 @@ impl Worker {
             }
             (Stage::Testing, Some(&position)) => {
                 shared.add_outside(self.phase(), take(&mut output.outside), "");
-                let survivors = take(&mut finish.survivors);
+                let left_objects = finish.left_objects;
                 let checks = shared.options.settings.checks;
                 let checks = checks.for_test(shared.plan.test(position));
                 let attempt = Attempt::finished(finish, output, checks);
-                self.attempts.push(AttemptSurvivors {
+                self.attempts.push(FinishedAttempt {
                     position,
                     passed: !attempt.status().failed(),
-                    survivors,
+                    left_objects,
                 });
                 self.sent -= 1;
                 self.count(position, attempt, shared);
-                if shared.options.isolate && !self.is_rerun {
+                if shared.options.isolate {
                     self.close(shared);
                 } else {
                     self.advance(shared);
@@ -205,6 +224,8 @@ impl Worker {
 
     fn ended(&mut self, engine: Engine, mut end: End, shared: &mut SharedRunState) {
         let (phase, attempts) = (self.phase(), take(&mut self.attempts));
+        shared.run.ids.include(engine.ids);
+        let mut view = View::DiedEarlier;
         if end.ending == Ending::Interrupted || self.stage == Stage::Dismissed {
             return;
         }
@@ -219,7 +240,7 @@ impl Worker {
             return;
         }
         match (self.stage, self.queue.front()) {
-            (Stage::Starting, _) => return never_listed(engine, end, shared),
+            (Stage::Starting, _) => return startup::never_listed(engine, end, shared),
             (Stage::Testing, Some(&position)) if end.output.started => {
                 shared.add_outside(phase, take(&mut end.output.outside), "");
                 let (test, quit) = (shared.plan.test(position), engine.alive_at_exit.is_some());
@@ -236,22 +257,17 @@ impl Worker {
                 return shared.abandon(end.failure("during start-up"), end.output);
             }
             _ => {
-                let quit = self.stage == Stage::Quitting && end.ending == Ending::Exited(0);
-                let alive = engine.alive_at_exit.filter(|_| quit);
-                if alive.is_none() {
-                    end.output.outside.push(end.failure("during shutdown"));
-                }
-                let notices = take(&mut end.output.printed.findings.leak_notices);
-                let output = end.output.with_printed_errors();
-                shared.judge_step(Phase::Shutdown, Finish::default(), output);
-                if let Some(alive) = alive {
-                    return shared.leaks.add_clean_end(&attempts, &alive, &notices);
-                }
+                let alive = engine
+                    .alive_at_exit
+                    .filter(|_| self.stage == Stage::Quitting);
+                let freed = self.rerun.as_ref().map(|rerun| !rerun.free.is_empty());
+                view = shutdown::judge(alive, end, freed == Some(true), shared);
             }
         }
-        shared
-            .leaks
-            .add_unclean_end(self.host, attempts, self.is_rerun);
+        let end = ProcessEnd { attempts, view };
+        if self.rerun.is_some() || !end.is_free_of_leaks() {
+            self.ends.push(end);
+        }
     }
 
     /// Where a finding between two jobs belongs.
@@ -268,8 +284,10 @@ impl Worker {
         if let Some(result) = (self.tally.as_mut()).and_then(|tally| tally.add(test, attempt)) {
             self.tally = None;
             self.queue.pop_front();
-            if !self.is_rerun {
+            if self.rerun.is_none() {
                 shared.finish_test(position, result);
+            } else if !result.status.failed() {
+                self.passed_again.push(position);
             }
         }
     }
@@ -281,14 +299,11 @@ impl Worker {
             return self.close(shared);
         };
         if self.engine.is_none() {
-            shared.last_engine += 1;
-            let (engine, host) = (shared.last_engine, self.host);
-            shared.orders.push_back(Order::Start { engine, host });
-            return self.await_listing(engine, shared);
+            return self.start_engine(shared);
         }
         if self.tally.is_none() {
             self.tally = Some(self.new_tally(position, shared));
-            if !self.is_rerun {
+            if self.rerun.is_none() {
                 shared.report(Event::Started { position });
             }
         }
@@ -303,7 +318,7 @@ impl Worker {
     /// Gives the tests on the way that are left out their results.
     fn next_test(&mut self, shared: &mut SharedRunState) -> Option<usize> {
         loop {
-            if self.queue.is_empty() && !self.is_rerun {
+            if self.queue.is_empty() && self.rerun.is_none() {
                 self.queue = shared.take_batch(self.host)?.into();
             }
             let position = *self.queue.front()?;
@@ -318,7 +333,11 @@ impl Worker {
 
     fn new_tally(&self, position: usize, shared: &SharedRunState) -> Tally {
         let options = &shared.options;
-        let repeat = if self.is_rerun { 1 } else { options.repeat };
+        let repeat = if self.rerun.is_some() {
+            1
+        } else {
+            options.repeat
+        };
         let test = shared.plan.test(position);
         Tally::new(test, &options.settings, options.retries, repeat)
     }
@@ -326,7 +345,7 @@ impl Worker {
     /// The jobs that can be sent at once: up to the first whose outcome decides what comes next.
     fn jobs_ahead(&self, shared: &SharedRunState) -> Vec<Job> {
         let SharedRunState { plan, options, .. } = shared;
-        let one_by_one = (options.fail_fast || options.isolate) && !self.is_rerun;
+        let one_by_one = options.isolate || (options.fail_fast && self.rerun.is_none());
         let is_run = |&&position: &&usize| plan.left_out(position, options).is_none();
         let mut jobs = Vec::new();
         for &position in self.queue.iter().filter(is_run) {
@@ -342,13 +361,36 @@ impl Worker {
         jobs
     }
 
+    fn start_engine(&mut self, shared: &mut SharedRunState) {
+        shared.last_engine += 1;
+        let (engine, host) = (shared.last_engine, self.host);
+        shared.orders.push_back(Order::Start { engine, host });
+        self.await_listing(engine, shared);
+    }
+
+    /// Classes are worth learning where no later process will name what this one leaks.
+    fn last_jobs(&self, shared: &SharedRunState) -> Vec<Job> {
+        let options = &shared.options;
+        let is_last_look = match options.settings.checks.leaks {
+            Level::Fail => options.mode != Mode::Supervised,
+            level => level == Level::Warn,
+        };
+        let free = self.rerun.as_ref().map(|rerun| rerun.free.clone());
+        let inspect = free.or(is_last_look.then(Vec::new));
+        let inspect = inspect.map(|free| Job::Inspect { free });
+        inspect.into_iter().chain([Job::Quit]).collect()
+    }
+
     fn await_listing(&mut self, engine: EngineId, shared: &mut SharedRunState) {
         self.engine = Some(Engine::new(engine));
         self.enter(Stage::Starting, shared);
     }
 
     fn close(&mut self, shared: &mut SharedRunState) {
-        self.send(vec![Job::AfterRun, Job::Quit], shared);
+        self.send(
+            [vec![Job::AfterRun], self.last_jobs(shared)].concat(),
+            shared,
+        );
         self.enter(Stage::AfterRun, shared);
     }
 
@@ -374,7 +416,7 @@ impl Worker {
             (Stage::Starting, _) => limits.startup,
             (Stage::Testing, Some(&position)) => {
                 let test = shared.plan.test(position);
-                slow_after = (!test.has_tag("slow") && !self.is_rerun).then_some(limits.slow);
+                slow_after = (!test.has_tag("slow") && self.rerun.is_none()).then_some(limits.slow);
                 Duration::from_millis(settings.timeout_ms(test)).saturating_add(GRACE)
             }
             (Stage::Quitting, _) => limits.shutdown,
@@ -387,41 +429,5 @@ impl Worker {
                 limit,
                 slow_after,
             }));
-    }
-}
-
-/// With no list from the first process, there may be no results to give at all.
-fn never_listed(engine: Engine, end: End, shared: &mut SharedRunState) {
-    let printed = &end.output.printed;
-    let errors = printed.findings.errors.iter();
-    let errors: String = errors.map(|error| error.message.clone() + "\n").collect();
-    let (ending, tail) = (
-        end.ending.clone(),
-        gdextest_protocol::text::tail(&printed.text),
-    );
-    let refusal = match engine.unusable {
-        Some(reason) => Some(Refusal::Unusable {
-            reason,
-            output: errors,
-        }),
-        None if matches!(ending, Ending::Exited(_)) && !engine.has_runtime => {
-            let output = if errors.is_empty() { tail } else { errors };
-            Some(Refusal::NoRuntime { ending, output })
-        }
-        None => (shared.options.mode == Mode::List).then_some(Refusal::NotListed {
-            ending,
-            output: tail,
-        }),
-    };
-    match refusal {
-        None => shared.abandon(
-            end.failure("during start-up"),
-            end.output.with_printed_errors(),
-        ),
-        Some(refusal) if engine.id == 0 => (shared.refusal, shared.stopped) = (Some(refusal), true),
-        Some(refusal) => shared.abandon(
-            Failure::nowhere(Kind::Environment, refusal.to_string()),
-            JobOutput::default(),
-        ),
     }
 }

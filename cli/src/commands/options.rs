@@ -4,9 +4,10 @@ use gdextest_protocol::flags::RunnerFlags;
 use gdextest_protocol::select::Selection;
 use gdextest_runner::Project;
 use gdextest_runner::engine::EngineOptions;
+use gdextest_runner::pipeline::Debugger;
+use gdextest_runner::pipeline::failed::LastFailures;
 use gdextest_runner::pipeline::prepare::PrepareOptions;
 use gdextest_runner::pipeline::run::RunOptions;
-use gdextest_runner::pipeline::{self, Debugger, failed};
 
 use crate::args::{DebuggerName, EngineArgs, PrepareArgs, SelectionArgs, TestArgs};
 use crate::error::Result;
@@ -38,11 +39,13 @@ impl SelectionArgs {
     pub fn options(&self, project: &Project, flags: &RunnerFlags) -> Result<RunOptions> {
         let mut options = RunOptions::from_config(&project.config);
         flags.override_settings(&mut options.tests.settings);
-        let only = self.failed.then(|| failed::last_failures(project));
-        if only.as_ref().is_some_and(|ids| ids.is_empty()) {
-            return Err(pipeline::Error::NothingFailed.into());
+        let mut only = None;
+        if self.failed {
+            let last = LastFailures::read(project);
+            options.tests.insist_on.clone_from(&last.tests);
+            only = last.selection()?;
         }
-        options.tests.run_ignored = self.ignored || self.include_ignored || self.failed;
+        options.tests.run_ignored = self.ignored || self.include_ignored;
         options.tests.selection = Selection {
             filter: flags.selection.filter.clone(),
             fragments: self.fragments.clone(),

@@ -110,7 +110,7 @@ fn test_once(
     let mut options = args.options(project, flags)?;
     options.hash_libraries = !files.json.is_empty() && !output.reproducible;
     if args.watch {
-        options.tests.first = failed::last_failures(project);
+        options.tests.first = failed::LastFailures::read(project).tests;
     }
     let prepare = args.prepare.options(quiet);
     let tools = Tools::gather(project, &prepare, ui)?;

@@ -13,7 +13,7 @@ fn a_fault_during_shutdown_fails_the_run_and_keeps_the_results() {
             "exit",
             "during shutdown, the engine was ended by a call of `exit`",
         ),
-        ("leak", "leak: ObjectDB instance"),
+        ("leak", "leak: objects that no test made were never freed"),
     ] {
         let ran = project
             .set("PUPPET_SHUTDOWN", cue)
@@ -36,7 +36,7 @@ fn a_fault_during_shutdown_fails_the_run_and_keeps_the_results() {
     project
         .set("PUPPET_ONE", "leak")
         .test("first.one")
-        .exits(0)
+        .exits(1)
         .says("1 test could not be checked for leaks");
 }
 

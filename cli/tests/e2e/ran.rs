@@ -62,6 +62,22 @@ impl Ran {
             .collect()
     }
 
+    pub fn failed(&self) -> Vec<String> {
+        let has_failed =
+            |result: &Value| result["status"] == "fail" || result["status"] == "crashed";
+        let failed = self.results().filter(|(_, result)| has_failed(result));
+        failed.map(|(id, _)| id).collect()
+    }
+
+    /// Each of a result's failures as `kind: message`, a line each.
+    pub fn failures(&self, id: &str) -> String {
+        let failures = self.result(id)["failures"].as_array().unwrap().iter();
+        let text = |value: &Value| value.as_str().unwrap().to_owned();
+        let lines =
+            failures.map(|one| format!("{}: {}", text(&one["kind"]), text(&one["message"])));
+        lines.collect::<Vec<_>>().join("\n")
+    }
+
     pub fn result(&self, id: &str) -> &Value {
         self.results()
             .find(|(found, _)| found == id)

@@ -206,3 +206,14 @@ fn verify_names_the_tests_that_differ() {
     );
     ran.says("second: de_DE 345");
 }
+
+#[test]
+fn verify_tells_ids_and_addresses_from_a_tests_own_long_numbers() {
+    let mut project = Sandbox::puppet("");
+    let line = "verify --include-ignored --filter first,numbers";
+    project.with_engine(line).exits(0);
+    for number in ["time", "hash"] {
+        let ran = project.set("PUPPET_NUMBER", number).with_engine(line);
+        ran.exits(1).says("[ DIFFERS  ] show.numbers: output");
+    }
+}

@@ -147,6 +147,32 @@ impl Sandbox {
         );
     }
 
+    /// Gives the project a game whose one autoload, `Auto`, has this script. `config` is as for `configure`.
+    pub fn add_autoload(&self, script: &str, config: &str) {
+        self.write("godot/auto.gd", script);
+        self.write(
+            "godot/project.godot",
+            "config_version=5\n[autoload]\nAuto=\"*res://auto.gd\"\n",
+        );
+        self.configure(&format!("fixture.project = \"godot\"\n{config}"));
+    }
+
+    /// Starts the engine on the last run's fixture, with no supervisor.
+    pub fn by_hand(&self, engine_flags: &str, runner_flags: &str) -> Ran {
+        let mut godot = self.program(&GODOT);
+        godot
+            .env("HOME", &self.outside)
+            .args(["--headless", "--path", "build/gdextest/project"])
+            .args(engine_flags.split_whitespace())
+            .args(["--", "--gdextest-run"])
+            .arg(format!(
+                "--gdextest-json={}/results.json",
+                self.outside.display()
+            ))
+            .args(runner_flags.split_whitespace());
+        self.finish(godot)
+    }
+
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         let path = self.root.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

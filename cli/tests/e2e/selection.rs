@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::sandbox::{GODOT, Sandbox, snapshot};
+use crate::sandbox::{Sandbox, snapshot};
 
 fn listed(project: &Sandbox, arguments: &str) -> Vec<String> {
     project
@@ -187,23 +187,7 @@ fn the_runner_flags_work_in_an_engine_started_by_hand() {
         .test("first.one --keep-fixture")
         .exits(0)
         .says("the fixture is in ROOT/build/gdextest/project");
-    let by_hand = |project: &Sandbox, flags: &str| {
-        let mut godot = project.program(&GODOT);
-        godot.env("HOME", &project.outside).args([
-            "--headless",
-            "--path",
-            "build/gdextest/project",
-            "--",
-            "--gdextest-run",
-        ]);
-        godot
-            .arg(format!(
-                "--gdextest-json={}/results.json",
-                project.outside.display()
-            ))
-            .args(flags.split_whitespace());
-        project.finish(godot)
-    };
+    let by_hand = |project: &Sandbox, flags: &str| project.by_hand("", flags);
     let selection = "--gdextest-filter=many* --gdextest-shard=1/2 --gdextest-shuffle=5";
     project.set("PUPPET_COUNT", "20");
     let supervised = project.test(selection).exits(0).outcomes();
@@ -228,4 +212,58 @@ fn the_runner_flags_work_in_an_engine_started_by_hand() {
             .outcomes(),
         ["first.one crashed", "first.two skipped"]
     );
+}
+
+#[test]
+fn a_run_by_hand_is_judged_as_any_other() {
+    let mut project = Sandbox::puppet("");
+    project.test("first.one").exits(0);
+    let one = "--gdextest-filter=one";
+    let ended_early = project.by_hand("--quit", one).exits(1);
+    assert_eq!(ended_early.failed(), ["(run).startup"]);
+    project
+        .by_hand("--editor", "--gdextest-filter=host")
+        .exits(0)
+        .says("[PASS] show.host");
+    project.set("PUPPET_ONE", "leak");
+    project
+        .by_hand("", one)
+        .exits(1)
+        .says("never freed: 1 Node");
+    project
+        .set("PUPPET_ONE", "")
+        .set("PUPPET_SHUTDOWN", "error");
+    assert_eq!(
+        project.by_hand("", one).exits(1).failed(),
+        ["(run).shutdown"]
+    );
+    project
+        .by_hand("", "--gdextest-filter=one --gdextest-check=shutdown=warn")
+        .exits(0)
+        .says("warning: ");
+    project.write("../notes", "mine");
+    project
+        .by_hand("", "--gdextest-report-path=../../../../notes")
+        .exits(2)
+        .says("not a result file");
+    assert_eq!(project.read("../notes"), "mine");
+}
+
+#[test]
+fn failed_covers_a_run_that_failed_outside_its_tests() {
+    let mut project = Sandbox::puppet("");
+    project.set("PUPPET_SHUTDOWN", "error");
+    let first = project.test("--filter first,second").exits(1);
+    assert_eq!(
+        project.test("--failed").exits(1).outcomes(),
+        first.outcomes()
+    );
+    project.set("PUPPET_SHUTDOWN", "").test("--failed").exits(0);
+    project.test("--failed").exits(2).says("no test failed");
+    project.set("PUPPET_STARTUP", "crash").test("").exits(1);
+    project.test("--failed").exits(1).says("during start-up");
+    project
+        .set("PUPPET_STARTUP", "")
+        .test("--failed first")
+        .exits(0);
 }

@@ -124,3 +124,17 @@ fn gdb_stops_in_a_test_for_longer_than_any_deadline() {
         .says("Breakpoint 1, puppet::first::one")
         .says("[       OK ] first.one");
 }
+
+#[test]
+fn under_a_debugger_the_engine_keeps_its_private_home() {
+    let mut project = Sandbox::at("a b \"é\" `c`").with_puppet("");
+    project.write("../home/.gdbinit", "echo the-users-settings\\n");
+    project.write("../commands", "run\nquit\n");
+    let home = project.outside.join("home").display().to_string();
+    project.set("HOME", &home).set("XDG_CONFIG_HOME", &home);
+    let mut command = project.test_command("--ignored show.folders --debugger gdb");
+    command.stdin(File::open(project.outside.join("commands")).unwrap());
+    let ran = project.finish(command).exits(0).says("the-users-settings");
+    let ran = ran.says("\nHOME=ROOT/build/gdextest/slots/0/scratch/home-");
+    ran.never_says("=OUTSIDE/home");
+}

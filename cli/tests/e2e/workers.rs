@@ -43,7 +43,8 @@ fn twenty_thousand_tests_with_twenty_crashes() {
             "-j {jobs}"
         );
         let starts = project.take_log().len();
-        assert!(starts <= 20 + jobs, "{starts} starts");
+        // Each worker runs its tests once more, for the leaks that the crashes hid.
+        assert!(starts <= 20 + 2 * jobs, "{starts} starts");
     }
 }
 

@@ -18,6 +18,24 @@ fn environment() {
     );
 }
 
+#[gdextest::test(ignore)]
+fn numbers() {
+    let now = std::time::UNIX_EPOCH.elapsed().unwrap();
+    let (object, body) = (RefCounted::new_gd(), Box::new(0));
+    match variable("NUMBER").as_str() {
+        "time" => println!("{}", now.as_millis()),
+        "hash" => println!("{:#x}", now.as_nanos()),
+        _ => println!("{object} {} {body:p}", object.instance_id().to_i64() as u64),
+    }
+}
+
+#[gdextest::test(ignore)]
+fn folders() {
+    for name in ["HOME", "XDG_CONFIG_HOME"] {
+        println!("{name}={}", std::env::var(name).unwrap());
+    }
+}
+
 #[gdextest::test(cases(a(), b()))]
 fn random() {
     println!("{}", godot::global::randi());

@@ -7,7 +7,7 @@ use godot_fetch::{Fetcher, Lock, Pin, Progress, Version};
 
 use super::error::{Error, Result};
 use super::requirement::Requirement;
-use super::{discover, patch};
+use super::{discover, patch, proofs};
 use crate::config::{self, edit::ConfigFile};
 use crate::{Project, Ui};
 
@@ -187,6 +187,7 @@ pub fn prune(keep: Option<&Lock>) -> Result<godot_fetch::Pruned> {
     let fetcher = Fetcher::from_env(true)?;
     let mut pruned = fetcher.prune(keep.as_slice())?;
     pruned.leftovers += patch::prune(&fetcher)?;
+    proofs::prune(&fetcher)?;
     Ok(pruned)
 }
 

@@ -90,6 +90,12 @@ impl Environment {
                 .chain(self.pass.iter().map(String::as_str));
             patterns.any(|pattern| wildcard_match(&pattern.to_uppercase(), &name))
         }));
+        // These report each place once in a process, so a second test would pass there unless the
+        // first had ended the process. The summary is what marks a report in the output.
+        for name in ["UBSAN_OPTIONS", "TSAN_OPTIONS"] {
+            let own = std::env::var(name).unwrap_or_default();
+            command.env(name, format!("halt_on_error=1:{own}:print_summary=1"));
+        }
         // Last, so that no pattern can let a test at the user's real saves.
         for (name, folder) in FOLDERS {
             let folder: PathBuf = home.path().join(folder).components().collect();

@@ -1,7 +1,7 @@
 //! What can keep a run from giving results.
 
 use gdextest_protocol::text::quoted;
-use gdextest_protocol::wire::Unusable;
+use gdextest_protocol::wire::{Planted, Unusable};
 use gdextest_report::merge::BadResults;
 use gdextest_supervisor::CannotStart;
 use gdextest_verdict::{Ending, Refusal};
@@ -31,6 +31,15 @@ pub enum Error {
     BadResults(#[from] BadResults),
     #[error("the engine did not import the project: it {ending}{}", quoted(output))]
     Import { ending: Ending, output: String },
+    #[error(
+        "the check `{check}` does not work on this engine: it missed {fault} that was planted for it{}",
+        quoted(output)
+    )]
+    Unproven {
+        fault: Planted,
+        check: &'static str,
+        output: String,
+    },
     #[error("--failed: no test failed in the last run")]
     NothingFailed,
     #[error("`{pattern}` {reason}")]
@@ -51,6 +60,9 @@ impl Explain for Error {
             Self::Engine(error) => return Explain::hint(error),
             Self::Build(error) => return Explain::hint(error),
             Self::CannotStart(error) => return Explain::hint(error),
+            Self::Unproven { check, .. } => &format!(
+                "use another build of Godot, or do without the check: set `checks.{check} = \"ignore\"` in [gdextest]"
+            ),
             Self::Refused(refusal) => hint_for(refusal)?,
             Self::Import {
                 ending: Ending::Hung(_),

@@ -1,14 +1,16 @@
 //! The steps of a run, in order: engine, build, fixture, supervised engines, and report files.
 
+mod debugger;
 mod error;
 pub mod failed;
 pub mod import;
 mod launch;
 pub mod prepare;
+mod proof;
 pub mod report_files;
 pub mod run;
 pub mod verify;
 pub mod watch;
 
+pub use debugger::Debugger;
 pub use error::{Error, Result};
-pub use launch::Debugger;

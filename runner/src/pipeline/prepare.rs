@@ -77,6 +77,10 @@ impl<'a> Tools<'a> {
         })
     }
 
+    pub(super) fn runtime(&self) -> Runtime {
+        self.options.runtime
+    }
+
     pub fn build(&self) -> Result<Built> {
         let (engine, quiet) = (&self.engine.executable, self.options.quiet);
         Ok(self.builder.build(self.project, engine, quiet)?)

@@ -10,14 +10,17 @@ use gdextest_protocol::event::Event;
 use gdextest_protocol::results::{EngineInfo, Results, Run};
 use gdextest_protocol::settings::Settings;
 use gdextest_protocol::test::Test;
+use gdextest_protocol::wire::Tests;
 use gdextest_report::Reporter;
 use gdextest_supervisor::{EngineSetup, Listener, Supervisor, Tee, interrupt};
 use gdextest_verdict::{Limits, Mode, Options, Verdict};
 
+use super::debugger::Debugger;
 use super::error::Result;
 use super::failed::remember_failures;
-use super::launch::{Debugger, Launcher};
+use super::launch::Launcher;
 use super::prepare::{Prepared, Tools};
+use super::proof;
 use crate::Ui;
 use crate::config::Config;
 use crate::library::Library;
@@ -98,7 +101,7 @@ pub(super) fn launch(
     };
     let Options { host, settings, .. } = options.for_verdict(prepared);
     let setup = EngineSetup {
-        manifest: prepared.fixture.test_manifest.clone(),
+        tests: Tests::Library(prepared.fixture.test_manifest.clone()),
         settings,
         tee,
     };
@@ -136,8 +139,9 @@ pub fn test(
     ui: &mut dyn Ui,
 ) -> Result<(Results, PathBuf, interrupt::Scope)> {
     let tee = options.tee()?;
-    let (mut prepared, supervisor) =
-        tools.prepare(ui, |prepared| launch(tools, prepared, options, tee.clone()))?;
+    let (mut prepared, supervisor) = proof::beside(tools, &options.tests, || {
+        tools.prepare(ui, |prepared| launch(tools, prepared, options, tee.clone()))
+    })?;
     let ctrl_c = if options.debugger.is_some() {
         interrupt::ignore()
     } else {

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use gdextest_protocol::ids::IdLimits;
 use gdextest_protocol::results::{Results, TestResult};
-use gdextest_report::Scrubber;
 use gdextest_supervisor::Tee;
 
 use super::error::Result;
 use super::prepare::Tools;
+use super::proof;
 use super::report_files::scrubber;
 use super::run::{self, RunOptions};
 use crate::Ui;
@@ -26,7 +27,7 @@ pub struct Difference {
 }
 
 pub fn verify(tools: &Tools, options: &RunOptions, ui: &mut dyn Ui) -> Result<Comparison> {
-    let built = tools.build()?;
+    let built = proof::beside(tools, &options.tests, || tools.build())?;
     let mut options = options.clone();
     options.tests.jobs = 1;
     options.tests.limits.passing_output_bytes = usize::MAX;
@@ -48,6 +49,11 @@ pub fn verify(tools: &Tools, options: &RunOptions, ui: &mut dyn Ui) -> Result<Co
         tools.project,
         &[prepared.fixture_dir.folder(), other.fixture_dir.folder()],
     );
+    let mut ids = IdLimits::default();
+    for run in [&first.run, &second.run].into_iter().flatten() {
+        ids.include(run.ids);
+    }
+    let scrub = |text: &str| scrubber.text(text, ids);
     let mut pairs: BTreeMap<String, [Option<&TestResult>; 2]> = BTreeMap::new();
     for (side, results) in [&first, &second].into_iter().enumerate() {
         results
@@ -57,12 +63,16 @@ pub fn verify(tools: &Tools, options: &RunOptions, ui: &mut dyn Ui) -> Result<Co
     }
     let differences = pairs
         .into_iter()
-        .filter_map(|(id, pair)| compare(id, pair, &scrubber))
+        .filter_map(|(id, pair)| compare(id, pair, scrub))
         .collect();
     Ok(Comparison { first, differences })
 }
 
-fn compare(id: String, pair: [Option<&TestResult>; 2], scrubber: &Scrubber) -> Option<Difference> {
+fn compare(
+    id: String,
+    pair: [Option<&TestResult>; 2],
+    scrub: impl Fn(&str) -> String,
+) -> Option<Difference> {
     type Aspect = (&'static str, fn(&TestResult) -> String);
     let aspects: [Aspect; 3] = [
         ("outcome", |result| {
@@ -92,7 +102,7 @@ fn compare(id: String, pair: [Option<&TestResult>; 2], scrubber: &Scrubber) -> O
         let [a, b] = if texts[0] == texts[1] {
             return None;
         } else {
-            texts.map(|text| scrubber.text(&text))
+            texts.map(|text| scrub(&text))
         };
         let same = a.lines().zip(b.lines()).take_while(|(a, b)| a == b).count();
         let lines = [&a, &b].map(|text| {

@@ -3,27 +3,31 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+/// Is told whether the call came before `stop_watching`.
+type OnExit = fn(bool);
+
 static WATCHING: AtomicBool = AtomicBool::new(false);
-static ON_CALL: OnceLock<fn()> = OnceLock::new();
+/// With the id of the engine's process, which a forked child does not have.
+static ON_CALL: OnceLock<(OnExit, u32)> = OnceLock::new();
 static FORCED_CODE: OnceLock<i32> = OnceLock::new();
 
 struct OnThreadExit;
 
 impl Drop for OnThreadExit {
     fn drop(&mut self) {
-        on_exit();
+        hear_exit();
     }
 }
 
 /// `exit` destroys its own thread's locals before any static, so on the main thread it is heard
 /// first. From another thread, statics that were made after this call come before it.
-pub fn watch(on_call: fn()) {
+pub fn watch(on_call: OnExit) {
     thread_local!(static MAIN_THREAD: OnThreadExit = const { OnThreadExit });
     MAIN_THREAD.with(|_| ());
-    ON_CALL.get_or_init(|| on_call);
+    ON_CALL.get_or_init(|| (on_call, std::process::id()));
     WATCHING.store(true, Ordering::SeqCst);
     // SAFETY: the C library runs a shared library's handlers before it unloads that library.
-    unsafe { libc::atexit(on_exit) };
+    unsafe { libc::atexit(hear_exit) };
 }
 
 pub fn stop_watching() {
@@ -44,12 +48,31 @@ pub fn now(code: i32) -> ! {
     }
 }
 
-extern "C" fn on_exit() {
+extern "C" fn hear_exit() {
     let is_early = WATCHING.swap(false, Ordering::SeqCst);
-    if let Some(on_call) = ON_CALL.get().filter(|_| is_early) {
-        on_call();
+    match ON_CALL.get() {
+        Some((_, process)) if *process != std::process::id() => return end_forked_child(),
+        Some((on_call, _)) => on_call(is_early),
+        None => {}
     }
     if let Some(&code) = FORCED_CODE.get().or(is_early.then_some(&1)) {
         now(code);
+    }
+}
+
+/// A child's exit is its own affair, but it has none of the threads that the destructors wait for.
+/// Only glibc tells a handler the code, so elsewhere the destructors run.
+fn end_forked_child() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        use std::ffi::{c_int, c_void};
+        unsafe extern "C" {
+            fn on_exit(run: extern "C" fn(c_int, *mut c_void), data: *mut c_void) -> c_int;
+        }
+        extern "C" fn end(code: c_int, _: *mut c_void) {
+            now(code);
+        }
+        // SAFETY: a handler that is added during `exit` runs next, and this one reads no data.
+        unsafe { on_exit(end, std::ptr::null_mut()) };
     }
 }

@@ -7,11 +7,13 @@ use std::cell::RefCell;
 use std::ffi::c_void;
 use std::ptr::NonNull;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use gdextest_protocol::failure::{Failure, Kind};
 use godot::builtin::{Array, GString, StringName};
-use godot::classes::{ClassDb, Logger, Os, ScriptBacktrace};
-use godot::obj::{Gd, Singleton};
+use godot::classes::{Os, RefCounted, ScriptBacktrace};
+use godot::meta::ToGodot;
+use godot::obj::{Gd, InstanceId, Singleton};
 use godot::sys::{self, GodotFfi};
 
 const CLASS: &str = "GdextestLogger";
@@ -19,10 +21,14 @@ const ERROR_TYPE_WARNING: i64 = 1;
 
 static ON_ERROR: OnceLock<fn(Failure)> = OnceLock::new();
 
-thread_local!(static INSTALLED: RefCell<Option<Gd<Logger>>> = const { RefCell::new(None) });
+thread_local!(static INSTALLED: RefCell<Option<Gd<RefCounted>>> = const { RefCell::new(None) });
 
-/// At the Scene level: a class that is registered any later can be made only in the editor.
-pub fn register() {
+/// Scripts' backtraces can be read only while gdext has the engine's scene classes.
+pub static READS_BACKTRACES: AtomicBool = AtomicBool::new(false);
+
+/// At the Core level, which is as early as an extension runs.
+pub fn install(on_error: fn(Failure)) {
+    ON_ERROR.get_or_init(|| on_error);
     // SAFETY: called from an init stage, so gdext is initialised. All zeros is a class with no callbacks,
     // and the engine copies the names and the description before it returns.
     unsafe {
@@ -40,33 +46,23 @@ pub fn register() {
             &raw const class,
         );
     }
-}
-
-pub fn install(on_error: fn(Failure)) -> Result<(), Failure> {
-    ON_ERROR.get_or_init(|| on_error);
-    let logger: Gd<Logger> = ClassDb::singleton()
-        .instantiate(CLASS)
-        .try_to()
-        .map_err(|error| {
-            Failure::nowhere(
-                Kind::Unchecked,
-                format!("cannot listen for engine errors: {error}"),
-            )
-        })?;
-    Os::singleton().add_logger(&logger);
+    // SAFETY: the class was just registered. The engine's ClassDB singleton does not exist yet.
+    let id = unsafe {
+        let object = create(std::ptr::null_mut(), 1);
+        sys::interface_fn!(object_get_instance_id)(object)
+    };
+    let logger = Gd::<RefCounted>::from_instance_id(InstanceId::from_i64(id.cast_signed()));
+    Os::singleton().call("add_logger", &[logger.to_variant()]);
     INSTALLED.set(Some(logger));
-    Ok(())
 }
 
 pub fn remove() {
-    if let Some(logger) = INSTALLED.take() {
-        Os::singleton().remove_logger(&logger);
-    }
-}
-
-pub fn unregister() {
-    remove();
-    // SAFETY: `register` registered the class, and its one instance is gone.
+    let Some(logger) = INSTALLED.take() else {
+        return;
+    };
+    Os::singleton().call("remove_logger", &[logger.to_variant()]);
+    drop(logger);
+    // SAFETY: `install` registered the class, and its one instance is gone.
     unsafe {
         sys::interface_fn!(classdb_unregister_extension_class)(
             sys::get_library(),
@@ -131,7 +127,7 @@ unsafe extern "C" fn log_error(
                 rationale
             },
         };
-        if godot::init::is_main_thread() {
+        if READS_BACKTRACES.load(Ordering::SeqCst) && godot::init::is_main_thread() {
             locate_in_script(&mut error, &Array::new_from_sys(backtraces));
         }
         ON_ERROR.get().inspect(|on_error| on_error(error));

@@ -1,31 +1,77 @@
-//! Marks in the engine's output, which tell the supervisor whose output it is reading.
+//! The engine's stdout and stderr under a supervisor, which tests and games may redirect or make
+//! non-blocking, and the marks in them that tell the supervisor whose output it is reading.
+//!
+//! Until `take_hold` is called, nothing here does anything.
 
 use std::ffi::c_int;
+use std::sync::OnceLock;
 
-pub struct Marks {
-    /// A copy of stdout, which stays whole when a test closes or redirects the original.
-    descriptor: c_int,
-    line: String,
-}
+use gdextest_protocol::wire::Marks;
+use godot::meta::ToGodot;
 
-impl Marks {
-    pub fn new(mark: &str) -> Self {
-        Self {
-            // SAFETY: `dup` takes any descriptor, and at worst returns -1, which `write` refuses.
-            descriptor: unsafe { libc::dup(1) },
-            line: format!("\n{mark}\n"),
+/// Copies of stdout and stderr, which stay whole whatever is done to the originals.
+struct Streams([c_int; 2]);
+
+static SUPERVISORS: OnceLock<(Streams, Marks)> = OnceLock::new();
+static BEFORE_TESTS: OnceLock<Streams> = OnceLock::new();
+
+impl Streams {
+    fn copy() -> Self {
+        // SAFETY: `dup` takes any descriptor, and at worst returns -1, which every use refuses.
+        Self([1, 2].map(|stream| unsafe { libc::dup(stream) }))
+    }
+
+    fn put_back(&self) {
+        for (copy, stream) in self.0.into_iter().zip(1..) {
+            // SAFETY: `dup2` takes any descriptors, and leaves the stream as it is if one is bad.
+            unsafe { libc::dup2(copy, stream) };
         }
     }
 
-    pub fn write(&self) {
-        // SAFETY: a null stream flushes every C stream, and the buffer is valid for its length.
+    /// A full pipe that is non-blocking drops what is written to it.
+    fn block_and_flush(&self) {
+        // SAFETY: `fcntl` takes any descriptor, and a null stream flushes every C stream.
         unsafe {
+            #[cfg(unix)]
+            libc::fcntl(self.0[0], libc::F_SETFL, 0);
             libc::fflush(std::ptr::null_mut());
-            libc::write(
-                self.descriptor,
-                self.line.as_ptr().cast(),
-                self.line.len() as _,
-            );
         }
+    }
+}
+
+pub fn take_hold(marks: Marks) {
+    SUPERVISORS.get_or_init(|| (Streams::copy(), marks));
+}
+
+/// From now on, the end of each job puts the streams back as they are at the first call of this.
+pub fn keep_for_tests() {
+    if SUPERVISORS.get().is_some() {
+        BEFORE_TESTS.get_or_init(Streams::copy);
+    }
+}
+
+pub fn mark_end_of_job() {
+    let Some((streams, marks)) = SUPERVISORS.get() else {
+        return;
+    };
+    streams.block_and_flush();
+    BEFORE_TESTS.get().inspect(|streams| streams.put_back());
+    let line = format!("\n{}\n", marks.job);
+    // SAFETY: the buffer is valid for its length.
+    unsafe { libc::write(streams.0[0], line.as_ptr().cast(), line.len() as _) };
+}
+
+/// For the shutdown, whose warnings of leaks are only printed.
+pub fn return_to_supervisor() {
+    if let Some((streams, _)) = SUPERVISORS.get() {
+        streams.block_and_flush();
+        streams.put_back();
+    }
+}
+
+/// Goes the way that the engine's warnings of leaks will take.
+pub fn mark_stderr() {
+    if let Some((_, marks)) = SUPERVISORS.get() {
+        godot::global::printerr(&[format!("\n{}", marks.stderr).to_variant()]);
     }
 }

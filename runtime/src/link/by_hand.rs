@@ -47,6 +47,16 @@ impl ByHand {
             flags,
         };
         for path in link.json_paths() {
+            let old = std::fs::metadata(path).is_ok_and(|old| old.is_file() && old.len() > 0);
+            let is_results = |text: String| Results::from_json(&text).is_ok();
+            if old && !std::fs::read_to_string(path).is_ok_and(is_results) {
+                exit::now(refuse(format!("error: {path} exists, and is not a result file")) as i32);
+            }
+        }
+        for path in link
+            .json_paths()
+            .filter(|path| std::path::Path::new(path).is_file())
+        {
             // An earlier run's file must not outlive a crash of this one.
             let _ = std::fs::remove_file(path);
         }
@@ -65,22 +75,31 @@ impl ByHand {
         let Some((verdict, jobs)) = &mut *run else {
             return;
         };
-        let is_last = match &message {
-            Message::Unloaded(_) | Message::ExitCalled | Message::RuntimePanicked(_) => true,
+        let is_last = matches!(message, Message::LastLook(_) | Message::RuntimePanicked(_));
+        if let Message::Panicking(panic) = &message {
             // If the process does not survive it, nothing else will say so.
-            Message::Panicking(panic) => {
-                print(&format!("panic at {panic}"));
-                false
-            }
-            _ => false,
-        };
+            print(&format!("panic at {panic}"));
+        }
         verdict.observe(0, Observation::Message(message));
         while let Some(order) = verdict.next_order() {
             if let Order::Send { jobs: more, .. } = order {
                 jobs.extend(more);
             }
         }
-        if let Some((verdict, _)) = run.take_if(|_| is_last) {
+        drop(run);
+        if is_last {
+            self.end();
+        }
+    }
+
+    /// Reports the results, unless that has been done.
+    pub fn end(&self) {
+        let run = self
+            .verdict
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take();
+        if let Some((verdict, _)) = run {
             let exit = self.conclude(verdict).unwrap_or_else(refuse);
             if exit != Exit::Passed {
                 exit::force_code(exit as i32);

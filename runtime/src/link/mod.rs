@@ -7,7 +7,7 @@ mod supervised;
 use std::sync::OnceLock;
 
 use gdextest_protocol::settings::Settings;
-use gdextest_protocol::wire::{Job, Message};
+use gdextest_protocol::wire::{Job, Message, Tests};
 
 use self::by_hand::ByHand;
 use self::supervised::Supervised;
@@ -35,10 +35,10 @@ pub fn settings() -> Option<&'static Settings> {
     })
 }
 
-/// The test library's manifest, where it is known.
-pub fn manifest() -> Option<&'static str> {
+/// `None` is for whichever test library is loaded.
+pub fn tests() -> Option<&'static Tests> {
     match LINK.get()? {
-        Link::Supervised(link) => Some(&link.launch.manifest),
+        Link::Supervised(link) => Some(&link.launch.tests),
         Link::ByHand(_) => None,
     }
 }
@@ -61,6 +61,16 @@ pub fn send_now(message: Message) {
 pub fn flush() {
     if let Some(Link::Supervised(link)) = LINK.get() {
         link.flush();
+    }
+}
+
+/// `is_early` says that some code called `exit` before the engine had shut down.
+pub fn on_exit(is_early: bool) {
+    if is_early {
+        send_now(Message::ExitCalled);
+    }
+    if let Some(Link::ByHand(link)) = LINK.get() {
+        link.end();
     }
 }
 

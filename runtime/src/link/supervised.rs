@@ -10,13 +10,11 @@ use gdextest_verdict::Exit;
 use godot::classes::Os;
 use godot::obj::Singleton;
 
-use crate::engine_abi::exit;
-use crate::engine_abi::output::Marks;
+use crate::engine_abi::{exit, output};
 
 /// The two directions have a lock each, so that a thread can report while the main one waits for a job.
 pub struct Supervised {
     pub launch: Launch,
-    marks: Option<Marks>,
     writer: Mutex<BufWriter<TcpStream>>,
     reader: Mutex<(BufReader<TcpStream>, VecDeque<Job>)>,
 }
@@ -44,8 +42,10 @@ impl Supervised {
         let launch: Launch = serde_json::from_str(launch)?;
         let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, launch.port))?;
         stream.set_nodelay(true)?;
+        if let Some(marks) = &launch.marks {
+            output::take_hold(marks.clone());
+        }
         let link = Self {
-            marks: launch.output_mark.as_deref().map(Marks::new),
             reader: Mutex::new((BufReader::new(stream.try_clone()?), VecDeque::new())),
             writer: Mutex::new(BufWriter::with_capacity(64 * 1024, stream)),
             launch,
@@ -58,8 +58,8 @@ impl Supervised {
     }
 
     pub fn send(&self, message: &Message) {
-        if let Some(marks) = self.marks.as_ref().filter(|_| message.ends_output()) {
-            marks.write();
+        if message.ends_output() {
+            output::mark_end_of_job();
         }
         let mut writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
         or_exit(wire::write(&mut *writer, message));

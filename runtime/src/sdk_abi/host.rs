@@ -85,7 +85,7 @@ extern "C" fn skip(reason: Text) {
 }
 
 extern "C" fn panicked(place: Place, message: Text) -> u64 {
-    record::panicked(at(Kind::Panic, place, message.read())).unwrap_or(0)
+    record::panicked(at(Kind::Panic, place, message.read()))
 }
 
 extern "C" fn caught(ticket: u64) {

@@ -2,4 +2,5 @@
 #![allow(unsafe_code)]
 
 mod host;
+pub mod planted;
 pub mod suite;

@@ -32,14 +32,17 @@ pub fn attach() -> Result<(&'static Suite, Vec<Test>), Unusable> {
     }
     // SAFETY: the versions agree, and the library stays loaded for as long as the main loop runs.
     let suite = unsafe { &*table };
-    let count = (suite.attach)(&super::host::HOST);
-    if count == 0 {
+    let tests = list(suite);
+    if tests.is_empty() {
         return Err(Unusable::NoTests);
     }
-    let tests = (0..count)
-        .map(|index| read((suite.describe)(index)))
-        .collect();
     Ok((suite, tests))
+}
+
+pub fn list(suite: &Suite) -> Vec<Test> {
+    (0..(suite.attach)(&super::host::HOST))
+        .map(|index| read((suite.describe)(index)))
+        .collect()
 }
 
 fn read(case: Case) -> Test {

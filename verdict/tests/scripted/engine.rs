@@ -1,0 +1,227 @@
+//! One scripted process. It says and prints what the real runtime and engine would.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::ids::IdLimits;
+use gdextest_protocol::wire::{AliveAtExit, Finish, Job, Message, ObjectSort};
+use gdextest_verdict::{Ending, Observation, Output};
+
+use crate::script::{Fault, Memory, Moment, Script, When};
+
+/// What really happened in a run, as against what the verdict made of it.
+#[derive(Debug, Default)]
+pub struct History {
+    /// For each test, the fault of each attempt.
+    pub attempts: Vec<Vec<Option<Fault>>>,
+    pub outside: Vec<(Moment, Fault)>,
+    pub lost_stderr: bool,
+    pub processes: usize,
+}
+
+#[derive(Default)]
+pub struct Engine {
+    id: usize,
+    pub jobs: VecDeque<Job>,
+    pub said: VecDeque<Observation>,
+    /// The test that it was last given, until its next job.
+    pub running: Option<usize>,
+    is_dead: bool,
+    attempts: usize,
+    printed: Output,
+    frees_startup_node: bool,
+    leaked: Vec<(Option<usize>, &'static str)>,
+    rids: usize,
+    cache_made_by: Option<usize>,
+    is_cache_held: bool,
+    in_autoload: Vec<usize>,
+}
+
+impl Engine {
+    pub fn start(id: usize, script: &Script, history: &mut History) -> Self {
+        let mut engine = Self {
+            id,
+            ..Self::default()
+        };
+        history.processes += 1;
+        engine.say(Message::Hello {
+            token: String::new(),
+        });
+        engine.pass(Moment::Startup, script, history);
+        engine.say(Message::Listed {
+            engine_version: "4.5".to_owned(),
+            tests: script.tests.iter().map(|one| one.test.clone()).collect(),
+            ids: IdLimits::default(),
+        });
+        engine
+    }
+
+    pub fn kill(&mut self) {
+        self.end(Ending::Crashed("SIGKILL".to_owned()));
+    }
+
+    fn say(&mut self, message: Message) {
+        if !self.is_dead {
+            if message.ends_output() {
+                self.hand_over_output();
+            }
+            self.said.push_back(Observation::Message(message));
+        }
+    }
+
+    fn hand_over_output(&mut self) {
+        let printed = std::mem::take(&mut self.printed);
+        self.said.push_back(Observation::Output(printed));
+    }
+
+    fn end(&mut self, ending: Ending) {
+        if !std::mem::replace(&mut self.is_dead, true) {
+            self.hand_over_output();
+            let elapsed = Duration::ZERO;
+            self.said.push_back(Observation::Ended { ending, elapsed });
+        }
+    }
+
+    fn commit(&mut self, fault: Fault, wrap: fn(Failure) -> Message) {
+        let finding = |kind| Failure::nowhere(kind, format!("{fault:?}"));
+        let printed = &mut self.printed.findings;
+        match fault {
+            Fault::Check => self.say(wrap(finding(Kind::Check))),
+            Fault::Error => self.say(wrap(finding(Kind::Error))),
+            Fault::Panic => self.say(wrap(finding(Kind::Panic))),
+            Fault::PrintedError => printed.errors.push(finding(Kind::Error)),
+            Fault::Sanitizer => printed.sanitizer_reports.push(finding(Kind::Sanitizer)),
+            Fault::Crash => self.end(Ending::Crashed("SIGSEGV".to_owned())),
+            Fault::Hang => self.end(Ending::Hung(Duration::from_secs(1))),
+            Fault::Quit => {
+                self.say(Message::Unloaded(Vec::new()));
+                self.end(Ending::Exited(0));
+            }
+            Fault::Exit => {
+                self.say(Message::ExitCalled);
+                self.end(Ending::Exited(0));
+            }
+            Fault::RuntimePanic => {
+                self.say(Message::RuntimePanicked(finding(Kind::Internal)));
+                self.end(Ending::Exited(2));
+            }
+        }
+    }
+
+    fn pass(&mut self, now: Moment, script: &Script, history: &mut History) {
+        for &(moment, fault, only) in &script.outside {
+            if moment == now && only.is_none_or(|id| id == self.id) && !self.is_dead {
+                // The verdict puts what goes wrong after we free objects down to that.
+                if !(self.frees_startup_node && now == Moment::Shutdown) {
+                    history.outside.push((moment, fault));
+                }
+                match now {
+                    Moment::BeforeRun | Moment::AfterRun => self.commit(fault, Message::Finding),
+                    _ => self.commit(fault, Message::Outside),
+                }
+            }
+        }
+    }
+
+    pub fn do_next_job(&mut self, script: &Script, history: &mut History) {
+        let Some(job) = self.jobs.pop_front() else {
+            return;
+        };
+        self.running = None;
+        let moment = match job {
+            Job::Test(index) => return self.attempt(index, script, history),
+            Job::Inspect { free } => return self.frees_startup_node = !free.is_empty(),
+            Job::Quit => return self.quit(script, history),
+            Job::BeforeRun => Moment::BeforeRun,
+            Job::AfterRun => Moment::AfterRun,
+        };
+        self.say(Message::Started(job));
+        self.pass(moment, script, history);
+        self.say(Message::Finished(Finish::default()));
+    }
+
+    fn attempt(&mut self, index: usize, script: &Script, history: &mut History) {
+        let (scripted, me) = (&script.tests[index], self.attempts);
+        self.pass(Moment::BeforeTest(me), script, history);
+        if self.is_dead {
+            return;
+        }
+        (self.running, self.attempts) = (Some(index), me + 1);
+        self.say(Message::Started(Job::Test(index)));
+        let earlier = history.attempts[index].len() as u32;
+        let fault = scripted.fault.filter(|(_, when)| match when {
+            When::Always => true,
+            When::First(count) => earlier < *count,
+            When::Later => earlier > 0,
+        });
+        let fault = fault.map(|(fault, _)| fault);
+        history.attempts[index].push(fault);
+        let mut made = self.leaked.len() + self.in_autoload.len();
+        made += usize::from(self.cache_made_by.is_some());
+        if fault == Some(Fault::Check) && scripted.fails_untidily {
+            for memory in [Memory::Node, Memory::Rid, Memory::HoldsCache] {
+                self.act(memory, me);
+            }
+        } else {
+            self.act(scripted.memory, me);
+        }
+        if let Some(fault) = fault {
+            self.commit(fault, Message::Finding);
+        }
+        let alive = self.leaked.len() + self.in_autoload.len();
+        self.say(Message::Finished(Finish {
+            skipped: scripted.skips.then(String::new),
+            left_objects: alive + usize::from(self.cache_made_by.is_some()) > made,
+            ..Finish::default()
+        }));
+    }
+
+    fn act(&mut self, memory: Memory, attempt: usize) {
+        match memory {
+            Memory::Nothing => {}
+            Memory::FillsAutoload => self.in_autoload.push(attempt),
+            Memory::Node => self.leaked.push((Some(attempt), "Node")),
+            Memory::Cycle => self.leaked.push((Some(attempt), "RefCounted")),
+            Memory::Rid => self.rids += 1,
+            Memory::UsesCache | Memory::HoldsCache => {
+                self.cache_made_by.get_or_insert(attempt);
+                self.is_cache_held |= memory == Memory::HoldsCache;
+            }
+        }
+    }
+
+    fn quit(&mut self, script: &Script, history: &mut History) {
+        self.pass(Moment::Shutdown, script, history);
+        if self.is_dead {
+            return;
+        }
+        if script.startup_leaks_node && !self.frees_startup_node {
+            let held = self.in_autoload.iter().map(|&at| (Some(at), "Resource"));
+            self.leaked.extend(held.chain([(None, "Node")]));
+        }
+        if self.is_cache_held {
+            self.leaked.push((self.cache_made_by, "Resource"));
+        }
+        self.rids += usize::from(script.startup_leaks_rid);
+        let alive = |&(made_by, class): &(_, &str)| AliveAtExit {
+            sort: ObjectSort {
+                made_by,
+                is_held: class != "Node",
+                class: Some(class.to_owned()),
+                is_playback: false,
+            },
+            count: 1,
+        };
+        self.say(Message::Unloaded(self.leaked.iter().map(alive).collect()));
+        if script.loses_stderr == Some(self.id) {
+            history.lost_stderr = true;
+        } else {
+            self.printed.has_stderr = true;
+            self.printed.findings.objects_leaked = !self.leaked.is_empty();
+            let rids = (self.rids > 0).then(|| ("Body".to_owned(), self.rids));
+            self.printed.findings.leaked_rids.extend(rids);
+        }
+        self.end(Ending::Exited(0));
+    }
+}

@@ -29,6 +29,13 @@ impl Error {
         }
     }
 
+    pub fn with_hint(self, hint: String) -> Self {
+        Self {
+            hint: Some(hint),
+            ..self
+        }
+    }
+
     pub fn report(self) -> Exit {
         let _ = writeln!(io::stderr(), "gdextest: error: {}", self.message);
         if let Some(hint) = self.hint {

@@ -7,15 +7,21 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// A device or pipe, such as `/dev/stdout`, can be written to but not replaced.
-fn is_special(path: &Path) -> bool {
+pub(crate) fn is_special(path: &Path) -> bool {
     let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
         .iter()
         .any(|name| path.starts_with(name));
     is_stream || path.metadata().is_ok_and(|metadata| !metadata.is_file())
 }
 
-fn through_links(path: &Path) -> io::Result<PathBuf> {
-    path.canonicalize().or_else(|_| std::path::absolute(path))
+/// Also follows a link whose target is not there yet, so that the link itself is never replaced.
+pub(crate) fn through_links(path: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    path.canonicalize().or_else(|_| {
+        let next = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+        let chain = std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS);
+        std::path::absolute(chain.last().unwrap_or_default())
+    })
 }
 
 /// A reader sees the old file or the whole new one. An existing file keeps its permissions.

@@ -4,7 +4,7 @@ mod shared;
 pub mod web;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use gdextest_protocol::flags::{PREFIX, RunnerFlags};
@@ -122,6 +122,7 @@ fn shuffle_seed(text: &str) -> Result<u32, String> {
         return Ok((RandomState::new().hash_one(()) as u32).max(1));
     }
     parse_shuffle_seed(text)
+        .map_err(|reason| format!("{reason}. To select tests by it, put it before --shuffle"))
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -201,7 +202,7 @@ pub struct OutputArgs {
 
 #[derive(Args)]
 pub struct ListArgs {
-    /// Give the list as JSON, on stdout or in a file
+    /// Give the list as JSON, on stdout or in a file; write --json=PATH unless it ends in .json
     #[arg(long, value_name = "PATH", num_args = 0..=1)]
     pub json: Option<Option<PathBuf>>,
     /// Scripts for the C++ gdextest pass this; the fixture is always kept.
@@ -333,6 +334,22 @@ pub enum GodotCommand {
     },
 }
 
+/// The value of `list --json` is optional, so the word after it may be meant to select tests.
+/// An id can hold dots and slashes too.
+fn check_is_no_filter(word: &Path) -> Result<()> {
+    let is_json = word
+        .extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("json"));
+    if is_json || word.has_root() || word.starts_with(".") || word.starts_with("..") {
+        return Ok(());
+    }
+    let word = word.display();
+    let error = Error::usage(format!("`{word}` after --json could be a file or a filter"));
+    Err(error.with_hint(format!(
+        "write `list {word} --json` to select tests, or `list --json={word}` to write that file"
+    )))
+}
+
 /// Takes the runner flags out first: the protocol reads those, for the CLI and the runtime alike.
 pub fn parse() -> Result<Cli> {
     let is_runner_flag = |argument: &OsString| {
@@ -342,7 +359,15 @@ pub fn parse() -> Result<Cli> {
         flag.is_some_and(|flag| !flag.starts_with("junit") && !flag.starts_with("raw-log"))
     };
     let (flags, rest): (Vec<_>, Vec<_>) = std::env::args_os().partition(is_runner_flag);
-    let mut cli = Cli::parse_from(rest);
+    let mut cli = Cli::parse_from(&rest);
+    if let Command::List(list) = &cli.command
+        && let Some(Some(path)) = &list.json
+        && rest
+            .windows(2)
+            .any(|pair| pair[0] == "--json" && pair[1] == *path)
+    {
+        check_is_no_filter(path)?;
+    }
     match cli.command {
         Command::Test(_) | Command::List(_) => {
             cli.runner_flags = RunnerFlags::parse(flags.iter().filter_map(|flag| flag.to_str()))

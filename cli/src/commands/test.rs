@@ -8,6 +8,7 @@ use gdextest_protocol::results::Results;
 use gdextest_report::{ConsoleStyle, Reporter};
 use gdextest_runner::Project;
 use gdextest_runner::files::{clear_report, write_atomically};
+use gdextest_runner::pipeline::outputs::{self, Output};
 use gdextest_runner::pipeline::prepare::Tools;
 use gdextest_runner::pipeline::report_files::{ReportFiles, annotations, scrubber};
 use gdextest_runner::pipeline::watch::Watcher;
@@ -29,16 +30,22 @@ pub fn list(
     flags: &RunnerFlags,
     json: Option<Option<PathBuf>>,
 ) -> Result<Exit> {
+    let project = Project::open(root);
+    let opened = project.as_ref().ok();
+    let raw_log = opened.and_then(|project| project.config.test.raw_log.as_ref());
+    let list = json.iter().flatten().map(|path| (Output::List, path));
+    outputs::check(
+        list.chain(raw_log.map(|path| (Output::RawLog, path))),
+        opened,
+    )?;
     json.iter()
         .flatten()
         .try_for_each(|path| clear_report(path))?;
-    let (project, ui, prepare) = (
-        Project::open(root)?,
-        &mut Terminal::default(),
-        prepare.options(false),
-    );
+    let (project, ui, prepare) = (project?, &mut Terminal::default(), prepare.options(false));
     let options = selection.options(&project, flags)?;
-    let tests = run::list(&Tools::gather(&project, &prepare, ui)?, &options, ui)?;
+    let tests = run::list(&Tools::gather(&project, &prepare, ui)?, &options, ui);
+    outputs::remember_raw_log(&project, options.raw_log.as_ref());
+    let tests = tests?;
     let as_json =
         || serde_json::to_string(&HashMap::from([("tests", &tests)])).map_err(std::io::Error::from);
     match json {
@@ -69,8 +76,15 @@ pub fn test(root: &Path, args: &TestArgs, flags: &RunnerFlags) -> Result<Exit> {
         junit: args.output.junit.clone(),
     };
     let once = || {
-        files.clear()?;
-        test_once(&Project::open(root)?, root, args, flags, &files)
+        let project = Project::open(root);
+        let opened = project.as_ref().ok();
+        let configured = opened.and_then(|project| project.config.test.raw_log.clone());
+        let raw_log = args.output.raw_log.clone().or(configured);
+        files.clear(raw_log.as_ref(), opened)?;
+        let project = project?;
+        let exit = test_once(&project, root, args, flags, &files);
+        outputs::remember_raw_log(&project, raw_log.as_ref());
+        exit
     };
     if !args.watch {
         return once();

@@ -65,7 +65,7 @@ fn test(root: &Path, args: &WebTestArgs) -> Result<Exit> {
         json: args.json.iter().cloned().collect(),
         junit: args.junit.clone(),
     };
-    files.clear()?;
+    files.clear(None, None)?;
     let project = Project::open(root)?;
     let playwright = web::Playwright::find(&project)?;
     let export = args.export.run(&project)?;

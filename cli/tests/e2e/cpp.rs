@@ -254,7 +254,7 @@ fn a_project_moves_over_from_the_original() {
     project
         .run("init")
         .exits(2)
-        .says("git submodule deinit extern/gdextest\n  git rm extern/gdextest");
+        .says("git mv extern/gdextest extern/gdextest-original\n  gdextest init");
     assert!(files_of(&project.root) == before);
 
     std::fs::remove_dir_all(project.root.join("extern")).unwrap();

@@ -55,7 +55,7 @@ pub enum Error {
     #[error("the test library uses symbols that nothing defines:{}", quoted(&.0.join("\n")))]
     UndefinedSymbols(Vec<String>),
     #[error("extern/gdextest is the C++ gdextest, which this one replaces; nothing was changed")]
-    OriginalPresent { submodule: bool },
+    OriginalPresent { commands: Vec<String> },
     #[error("--no-build: {} holds no test build", .0.display())]
     NotBuilt(PathBuf),
     #[error("`command` and `library` in [gdextest.build] go together")]
@@ -97,11 +97,11 @@ impl Explain for Error {
             Self::UndefinedSymbols(_) => {
                 "add the files that define them to `sources` in [gdextest.tests]"
             }
-            Self::OriginalPresent { submodule: true } => {
-                "remove it, then set this one up:\n  git submodule deinit extern/gdextest\n  git rm extern/gdextest\n  gdextest init"
-            }
-            Self::OriginalPresent { .. } => {
-                "remove it, then set this one up:\n  rm -rf extern/gdextest\n  gdextest init"
+            Self::OriginalPresent { commands } => {
+                return Some(format!(
+                    "move it aside, then set this one up, from the project's root:\n  {}",
+                    commands.join("\n  ")
+                ));
             }
             Self::NotBuilt(_) => {
                 "run `gdextest test --no-run` first, or copy its build folder here"

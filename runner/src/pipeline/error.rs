@@ -48,6 +48,15 @@ pub enum Error {
     NoMatch(String),
     #[error("{} is both an input and an output", .0.display())]
     InputIsOutput(std::path::PathBuf),
+    #[error("{} is not {sort}, so it is not replaced", path.display())]
+    NotAnOutput {
+        path: std::path::PathBuf,
+        sort: &'static str,
+    },
+    #[error("two outputs name the same file, {}", .0.display())]
+    SameOutput(std::path::PathBuf),
+    #[error("{} holds the results of a shard, so the merged results do not replace it", .0.display())]
+    OutputIsShard(std::path::PathBuf),
     #[error("cannot watch for changes: {0}")]
     Watch(#[from] notify::Error),
 }
@@ -68,6 +77,11 @@ impl Explain for Error {
                 ending: Ending::Hung(_),
                 ..
             } => "for a large project, raise `import_timeout_ms` in [gdextest.fixture]",
+            Self::NotAnOutput { .. } => "name a new file, or move this one away",
+            Self::SameOutput(_) => "give each output a file of its own",
+            Self::InputIsOutput(_) | Self::OutputIsShard(_) => {
+                "--json and --junit name the output, as in `gdextest report shard-*.json --json merged.json`"
+            }
             _ => return None,
         };
         Some(hint.to_owned())

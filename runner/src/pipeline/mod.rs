@@ -5,6 +5,7 @@ mod error;
 pub mod failed;
 pub mod import;
 mod launch;
+pub mod outputs;
 pub mod prepare;
 mod proof;
 pub mod report_files;

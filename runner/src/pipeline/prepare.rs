@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use gdextest_fixture::{Fixture, FixtureDir, Inputs, Runtime, owned};
+use gdextest_fixture::{Fixture, FixtureDir, Inputs, Runtime, out_folder, owned};
 
 use super::error::Result;
 use super::import;
@@ -171,9 +171,16 @@ impl<'a> Tools<'a> {
         let built = self.build()?;
         let fixture = plan(self.project, &built, self.options.runtime)?;
         let store = tempfile::tempdir_in(self.project.claim_build_dir()?)?;
-        let mut fixture_dir = FixtureDir::open(folder, store.path())?;
-        let digest = fixture_dir.sync(&fixture, "")?.digest;
-        Ok((fixture_dir.library_hashes(&fixture)?, digest))
+        Ok(out_folder::replace(
+            folder,
+            "fixture",
+            fixture.paths(),
+            || {
+                let mut fixture_dir = FixtureDir::open(folder, store.path())?;
+                let digest = fixture_dir.sync(&fixture, "")?.digest;
+                Ok((fixture_dir.library_hashes(&fixture)?, digest))
+            },
+        )?)
     }
 }
 

@@ -9,8 +9,9 @@ use gdextest_report::merge::{self, Merged};
 use gdextest_report::{Annotations, Folders, Scrubber, json, junit};
 
 use super::error::{Error, Result};
+use super::outputs::{self, Output};
 use crate::Project;
-use crate::files::{clear_report, relative, resolve, slashes, write_atomically};
+use crate::files::{clear_report, is_special, relative, resolve, slashes, write_atomically};
 
 #[derive(Clone, Debug, Default)]
 pub struct ReportFiles {
@@ -24,7 +25,12 @@ impl ReportFiles {
     }
 
     /// Called before anything can fail, so that an earlier run's file never passes for this one's.
-    pub fn clear(&self) -> Result<()> {
+    /// Removes nothing unless all of these files, and the run's raw log, may be replaced.
+    pub fn clear(&self, raw_log: Option<&PathBuf>, project: Option<&Project>) -> Result<()> {
+        let json = self.json.iter().map(|path| (Output::Results, path));
+        let junit = self.junit.iter().map(|path| (Output::Junit, path));
+        let raw_log = raw_log.map(|path| (Output::RawLog, path));
+        outputs::check(json.chain(junit).chain(raw_log), project)?;
         Ok(self.paths().try_for_each(|path| clear_report(path))?)
     }
 
@@ -41,7 +47,10 @@ impl ReportFiles {
     /// Clears these files, merges those that `arguments` name, and writes the outcome.
     pub fn merge(&self, arguments: &[PathBuf]) -> Result<Merged> {
         self.check_apart(arguments)?;
-        self.clear()?;
+        if let Some(shard) = self.json.iter().find(|path| is_shard(path, arguments)) {
+            return Err(Error::OutputIsShard(shard.clone()));
+        }
+        self.clear(None, None)?;
         let mut paths = Vec::new();
         for argument in arguments {
             paths.extend(expand(argument)?);
@@ -60,11 +69,27 @@ impl ReportFiles {
             outputs.any(|output| input.exists() && resolve(input) == resolve(output))
         });
         // An earlier merge's output may match the pattern, and is no loss.
-        let is_shard = |file: Results| file.run.is_some_and(|run| run.shard.is_some());
-        let clash =
-            clashes.find(|input| arguments.contains(input) || read(input).is_ok_and(is_shard));
+        let clash = clashes.find(|input| arguments.contains(input) || is_shard(input, &[]));
         clash.map_or(Ok(()), |file| Err(Error::InputIsOutput(file)))
     }
+}
+
+/// In `report --json shard-*.json`, the shell makes the first shard the output.
+fn is_shard(path: &Path, inputs: &[PathBuf]) -> bool {
+    if is_special(path) || !Output::Results.wrote(path).unwrap_or(false) {
+        return false;
+    }
+    let unnumbered = |path: &Path| slashes(path).replace(char::is_numeric, "");
+    let is_one_of_a_series = inputs
+        .iter()
+        .any(|input| unnumbered(input) == unnumbered(path));
+    let text = std::fs::read_to_string(path).unwrap_or_default();
+    is_one_of_a_series
+        || match Results::from_json(&text).ok().and_then(|file| file.run) {
+            Some(run) => run.shard.is_some(),
+            // The C++ gdextest names no shard, but it too indents only what it has merged.
+            None => text.trim().lines().count() == 1,
+        }
 }
 
 /// A pattern's sorted matches, or the argument itself.

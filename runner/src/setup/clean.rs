@@ -21,6 +21,7 @@ const OURS: &[&str] = &[
     "cargo.json",
     "engine.json",
     "failed.json",
+    "raw-logs.json",
     "scons.json",
     ".gdignore",
 ];

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use gdextest_fixture::export::{self as copy, Preset};
-use gdextest_fixture::{FixtureDir, Stamp, owned};
+use gdextest_fixture::{FixtureDir, Stamp, out_folder, owned};
 use gdextest_protocol::text::tail;
 use gdextest_runner::engine::{self, Choice, Engine, EngineOptions, Environment, requirement};
 use gdextest_runner::files::{read_note, write_note};
@@ -196,15 +196,18 @@ fn check(ending: Ending, output: &str, folder: &Path) -> Result<()> {
 
 impl Export {
     pub fn copy_to(&self, out: &Path) -> Result<()> {
-        owned::claim(out)?;
-        for name in stamps(out)?.keys().filter(|name| *name != owned::MARKER) {
-            owned::remove(&out.join(name))?;
-        }
-        // Or the editor would import the icons of an export that lies inside its project.
-        fs_err::write(out.join(".gdignore"), "")?;
-        for name in stamps(&self.folder)?.keys() {
-            fs_err::copy(self.folder.join(name), out.join(name))?;
-        }
-        Ok(())
+        let (old, new) = (stamps(out)?, stamps(&self.folder)?);
+        let paths = new.keys().map(String::as_str).chain([".gdignore"]);
+        Ok(out_folder::replace(out, "web export", paths, || {
+            for name in old.keys().filter(|name| *name != owned::MARKER) {
+                owned::remove(&out.join(name))?;
+            }
+            // Or the editor would import the icons of an export that lies inside its project.
+            fs_err::write(out.join(".gdignore"), "")?;
+            for name in new.keys() {
+                fs_err::copy(self.folder.join(name), out.join(name))?;
+            }
+            Ok(())
+        })?)
     }
 }

@@ -1,6 +1,7 @@
 //! The C++ builders: the project's SConstruct, a command that the config gives, or the compiler alone.
 
 mod direct;
+pub mod original;
 pub mod scons;
 pub mod sources;
 mod symbols;
@@ -13,10 +14,8 @@ use self::tool::run_tool;
 use super::built::Built;
 use super::error::{Error, Result};
 use super::exports::Exports;
-use super::sdk::Sdk;
 use crate::Project;
 use crate::library::Library;
-use crate::project::SDK_FOLDER;
 
 pub enum CppBuild {
     Scons,
@@ -78,20 +77,9 @@ fn api_level(project: &Project) -> Option<String> {
     ))
 }
 
-/// Refuses a project whose `extern/gdextest` is still the C++ gdextest.
-pub fn check_not_original(project: &Project) -> Result<()> {
-    let folder = project.root.join(SDK_FOLDER);
-    if Sdk::is_copy(&folder) || !folder.join("tools/gdextest.py").is_file() {
-        return Ok(());
-    }
-    Err(Error::OriginalPresent {
-        submodule: folder.join(".git").is_file(),
-    })
-}
-
 impl CppBuild {
     pub fn choose(project: &Project) -> Result<Self> {
-        check_not_original(project)?;
+        original::check_not_original(&project.root)?;
         let config = &project.config.cpp;
         match (&config.command, &config.library) {
             (Some(words), Some(library)) => Ok(Self::Command {

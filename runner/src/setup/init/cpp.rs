@@ -141,7 +141,7 @@ impl Writer<'_> {
 
 /// Wires the SConstruct to our SConscript for good.
 pub fn scaffold(project: &Project, apply: bool, force: bool, ui: &mut dyn Ui) -> Result<()> {
-    cpp::check_not_original(project)?;
+    cpp::original::check_not_original(&project.root)?;
     let (path, wired) = (project.root.join("SConstruct"), scons::is_wired(project)?);
     if !wired && !apply {
         return Err(Error::Unwired);

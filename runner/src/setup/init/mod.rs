@@ -53,7 +53,7 @@ pub fn init(start: &Path, options: &InitOptions, ui: &mut dyn Ui) -> Result<()> 
     };
 
     // All that can be refused comes before the first write.
-    build::cpp::check_not_original(&project)?;
+    build::cpp::original::check_not_original(&project.root)?;
     let package = (!is_cpp)
         .then(|| {
             rust::choose_package(

@@ -2,7 +2,7 @@
 
 use crate::sandbox::{GODOT, REPOSITORY, Sandbox, files_of, snapshot};
 
-const SMOKE: &str = "#include \"gdextest/assert.h\"\n#include \"gdextest/registry.h\"\nGDEX_TEST(smoke, runs) { GDEX_EXPECT(true); }\n";
+pub const SMOKE: &str = "#include \"gdextest/assert.h\"\n#include \"gdextest/registry.h\"\nGDEX_TEST(smoke, runs) { GDEX_EXPECT(true); }\n";
 
 const SCONSTRUCT: &str = "from methods import NAME\nenv = Environment(CPPPATH=['src'], CXXFLAGS=['-std=c++17', '-fno-exceptions'])\n\
                           Default(env.SharedLibrary('bin/' + NAME, Glob('src/*.cpp')))\n";
@@ -31,7 +31,7 @@ fn scons_project() -> Sandbox {
     project
 }
 
-fn with_binary_on_path(project: &mut Sandbox) {
+pub fn with_binary_on_path(project: &mut Sandbox) {
     let folder = std::path::Path::new(env!("CARGO_BIN_EXE_gdextest"))
         .parent()
         .unwrap();
@@ -41,7 +41,7 @@ fn with_binary_on_path(project: &mut Sandbox) {
     );
 }
 
-fn shell(project: &Sandbox, line: &str) -> crate::sandbox::Ran {
+pub fn shell(project: &Sandbox, line: &str) -> crate::sandbox::Ran {
     let mut shell = project.program("sh");
     shell.args(["-c", line]);
     project.finish(shell)

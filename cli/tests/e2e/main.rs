@@ -15,6 +15,7 @@ mod init;
 mod leaks;
 mod manual;
 mod merge;
+mod moving;
 mod outputs;
 mod phases;
 mod projects;

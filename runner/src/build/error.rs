@@ -54,7 +54,9 @@ pub enum Error {
     NoLibraryBuilt(PathBuf),
     #[error("the test library uses symbols that nothing defines:{}", quoted(&.0.join("\n")))]
     UndefinedSymbols(Vec<String>),
-    #[error("extern/gdextest is the C++ gdextest, which this one replaces; nothing was changed")]
+    #[error(
+        "extern/gdextest is the C++ gdextest, which this one replaces; none of your files was changed"
+    )]
     OriginalPresent { commands: Vec<String> },
     #[error("--no-build: {} holds no test build", .0.display())]
     NotBuilt(PathBuf),

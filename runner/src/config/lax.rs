@@ -72,6 +72,49 @@ pub fn repair(text: &str) -> (String, Vec<String>) {
     (format!("{}\n", out.join("\n").trim()), dropped)
 }
 
+/// Each line with its whole key, as the config's reference writes it.
+fn settings(text: &str) -> Vec<(String, String)> {
+    let top = format!("{}.", super::table::TOP);
+    let lines = read(text).0.into_iter().flat_map(|(section, lines)| {
+        lines
+            .into_iter()
+            .map(move |line| (format!("{section}.{}", line.key), line.value))
+    });
+    let short = |key: &str| {
+        key.trim_start_matches('.')
+            .trim_start_matches(&top)
+            .to_owned()
+    };
+    lines.map(|(key, value)| (short(&key), value)).collect()
+}
+
+pub fn has_pin(text: &str) -> bool {
+    settings(text)
+        .iter()
+        .any(|(key, _)| key.split('.').next() == Some("engine"))
+}
+
+/// Whether it has a key that means something only to the original, or values that only it could read.
+pub fn is_of_the_original(text: &str) -> bool {
+    const KEYS: [&str; 7] = [
+        "version",
+        "godot_version",
+        "ci_provider",
+        "library_key",
+        "fixture.library_key",
+        "plugin_class",
+        "host.plugin_class",
+    ];
+    let settings = settings(text);
+    let is_lax = |(key, value): &&(String, String)| {
+        let fits = readings(value).map(|value| is_valid(&format!("{key} = {value}\n")));
+        !fits[0] && fits.contains(&true)
+    };
+    // One such value is as likely to be a slip in a config written by hand.
+    settings.iter().any(|(key, _)| KEYS.contains(&key.as_str()))
+        || settings.iter().filter(is_lax).count() > 1
+}
+
 fn is_valid(text: &str) -> bool {
     !matches!(
         Config::parse(text, Path::new("")),

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use gdextest_fixture::owned;
 use walkdir::WalkDir;
 
 use crate::build::error::{Error, Result};
@@ -21,6 +22,9 @@ const REPLACED: [&str; 6] = [
     "tools",
 ];
 
+/// An empty folder of ours. It tells `init` of the move once every other trace of the original is gone.
+pub const REFUSAL_NOTE: &str = "build/gdextest-moving";
+
 pub fn is_original(folder: &Path) -> bool {
     !Sdk::is_copy(folder) && folder.join("tools/gdextest.py").is_file()
 }
@@ -30,6 +34,8 @@ pub fn check_not_original(root: &Path) -> Result<()> {
     if !is_original(&root.join(SDK_FOLDER)) {
         return Ok(());
     }
+    // In a tree that cannot be written to, the refusal still matters more.
+    let _ = owned::claim(&root.join(REFUSAL_NOTE));
     Err(Error::OriginalPresent {
         commands: commands(root),
     })

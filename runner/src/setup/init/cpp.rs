@@ -1,6 +1,4 @@
-//! `init` and `scaffold` for C++, and the move from the C++ gdextest.
-
-use std::path::Path;
+//! `init` and `scaffold` for C++.
 
 use toml_edit::{Array, value};
 
@@ -8,7 +6,6 @@ use super::writer::Writer;
 use crate::build::cpp::{self, scons, sources};
 use crate::build::sdk::Sdk;
 use crate::config::edit::ConfigFile;
-use crate::config::{self, Config, lax};
 use crate::files::write_atomically;
 use crate::project::SDK_FOLDER;
 use crate::setup::error::{Error, Result};
@@ -37,71 +34,6 @@ const LAUNCHERS: [(&str, &str); 2] = [
          sys.exit(subprocess.call([os.environ.get(\"GDEXTEST\", \"gdextest\"), *sys.argv[1:]]))\n",
     ),
 ];
-
-/// A config that we did not write, in a project that has neither our SDK nor a pin.
-pub fn moving_config(root: &Path) -> Option<String> {
-    let text = std::fs::read_to_string(root.join(config::FILE_NAME)).ok()?;
-    let is_ours = Sdk::is_copy(&root.join(SDK_FOLDER))
-        || ConfigFile::is_ours(&text)
-        || text.contains("engine]")
-        || text.contains("engine.");
-    (!is_ours).then_some(text)
-}
-
-/// The config as valid TOML, with what had to be left out of it.
-pub fn repaired(text: String, path: &Path) -> (String, Vec<String>) {
-    if Config::parse(&text, path).is_ok() {
-        (text, Vec::new())
-    } else {
-        lax::repair(&text)
-    }
-}
-
-/// Writes the settings that keep a suite behaving as it did, and gives a line about each.
-pub fn keep_behaviour(file: &mut ConfigFile) -> Result<Vec<String>> {
-    let settings = [
-        (
-            "host",
-            "mode",
-            value("editor"),
-            "the runtime host starts about ten times as fast",
-        ),
-        (
-            "test",
-            "real_time",
-            value(true),
-            "frames then cost next to nothing",
-        ),
-        (
-            "checks",
-            "errors",
-            value("warn"),
-            "an engine error then fails its test",
-        ),
-        (
-            "checks",
-            "leaks",
-            value("warn"),
-            "an untracked leak then fails its test",
-        ),
-        (
-            "host",
-            "entry_symbol",
-            value("gdextest_library_init"),
-            "your own entry then registers your classes",
-        ),
-    ];
-    let mut lines = Vec::new();
-    for (section, key, setting, gain) in settings {
-        if !file.has(section, key) {
-            lines.push(format!(
-                "set {section}.{key} = {setting} to keep the suite as it was; drop it, and {gain}"
-            ));
-            file.set(section, key, setting)?;
-        }
-    }
-    Ok(lines)
-}
 
 /// Makes the classes in `src/` part of the test library, as in a project laid out like godot-cpp-template.
 pub fn add_sources(project: &Project, file: &mut ConfigFile) -> Result<()> {

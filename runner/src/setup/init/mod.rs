@@ -3,6 +3,7 @@
 mod cpp;
 mod layout;
 mod manifest;
+mod moving;
 mod rust;
 mod workflow;
 mod writer;
@@ -34,9 +35,9 @@ pub fn init(start: &Path, options: &InitOptions, ui: &mut dyn Ui) -> Result<()> 
     let root = Project::find_root(start)?;
     let path = root.join(config::FILE_NAME);
     let is_new = options.force || !path.exists();
-    let moving = cpp::moving_config(&root)
-        .filter(|_| !is_new)
-        .map(|text| cpp::repaired(text, &path));
+    let moving = moving::config_text(&root)
+        .filter(|_| !options.force)
+        .map(|text| moving::repaired(text, &path));
     let text = moving.as_ref().map_or("", |(text, _)| text);
     let config = if is_new || moving.is_some() {
         Config::parse(text, &path)?
@@ -47,8 +48,8 @@ pub fn init(start: &Path, options: &InitOptions, ui: &mut dyn Ui) -> Result<()> 
     let is_cpp = build::cpp::is_cpp(&project);
     let moving = moving.filter(|_| is_cpp);
     let mut file = match &moving {
+        _ if is_new => ConfigFile::start(&path)?,
         Some((text, _)) => ConfigFile::replacing(&path, text)?,
-        None if is_new => ConfigFile::start(&path)?,
         None => Config::load(&path).and_then(|_| ConfigFile::open_or_start(&path))?,
     };
 
@@ -68,10 +69,11 @@ pub fn init(start: &Path, options: &InitOptions, ui: &mut dyn Ui) -> Result<()> 
         || build::cpp::library(&project),
         |(_, library)| library.clone(),
     );
-    if is_new && is_cpp {
+    let is_first_use = is_new && moving.is_none();
+    if is_first_use && is_cpp {
         cpp::add_sources(&project, &mut file)?;
     }
-    if is_new && let Some(found) = layout::find_godot_project(&project.root, &library.name) {
+    if is_first_use && let Some(found) = layout::find_godot_project(&project.root, &library.name) {
         file.set_project(&found)?;
         project.config.fixture.project = Some(found);
     }
@@ -109,7 +111,8 @@ pub fn init(start: &Path, options: &InitOptions, ui: &mut dyn Ui) -> Result<()> 
                 "made a comment of `{line}`, which had no effect or no valid value"
             ))
         });
-        cpp::keep_behaviour(&mut file)?
+        writer.set_old_build_aside(&project)?;
+        moving::keep_behaviour(&mut file)?
             .iter()
             .for_each(|line| writer.ui.note(line));
     }

@@ -11,6 +11,7 @@ mod engines;
 mod errors;
 mod examples;
 mod first_run;
+mod imports;
 mod init;
 mod leaks;
 mod manual;

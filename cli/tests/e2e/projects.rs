@@ -5,13 +5,13 @@ use std::os::unix::fs::symlink;
 
 use crate::sandbox::{Sandbox, files_of};
 
-fn godot_project(config: &str) -> Sandbox {
+pub fn godot_project(config: &str) -> Sandbox {
     let project = Sandbox::puppet(&format!("fixture.project = \"godot\"\n{config}"));
     project.write("godot/project.godot", "config_version=5\n");
     project
 }
 
-fn image(width: u32) -> String {
+pub fn image(width: u32) -> String {
     format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="8"><rect width="8" height="8"/></svg>"#
     )

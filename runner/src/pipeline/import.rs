@@ -4,11 +4,12 @@ use std::process::Command;
 use std::time::Duration;
 
 use gdextest_fixture::{Fixture, FixtureDir};
-use gdextest_protocol::text::tail;
+use gdextest_protocol::text::{count, quoted, tail};
 use gdextest_supervisor::run_to_end;
 use gdextest_verdict::Ending;
 
 use super::error::{Error, Result};
+use crate::Ui;
 use crate::engine::Environment;
 
 /// A first import can crash on its way out (<https://github.com/godotengine/godot/issues/111048>),
@@ -21,6 +22,7 @@ pub fn run(
     fixture: &Fixture,
     environment: &Environment,
     limit: Duration,
+    ui: &mut dyn Ui,
 ) -> Result<()> {
     let mut tries = 0;
     loop {
@@ -39,7 +41,12 @@ pub fn run(
         tries += 1;
         let hung = matches!(ending, Ending::Hung(_));
         if !hung && fixture_dir.is_imported() {
-            return Ok(fixture_dir.keep_import(fixture)?);
+            let failed = fixture_dir.keep_import(fixture)?;
+            // No error: a project may hold a broken asset that no test loads, and a test that does will fail.
+            if !failed.is_empty() {
+                ui.note(&describe_failures(&failed, &output.text));
+            }
+            return Ok(());
         }
         if hung || tries == TRIES {
             return Err(Error::Import {
@@ -48,4 +55,22 @@ pub fn run(
             });
         }
     }
+}
+
+fn describe_failures(assets: &[String], output: &str) -> String {
+    let paths: Vec<String> = assets
+        .iter()
+        .map(|asset| format!("res://{asset}"))
+        .collect();
+    let errors: Vec<&str> = output
+        .lines()
+        .filter(|line| line.contains("ERROR:"))
+        .collect();
+    format!(
+        "warning: the engine could not import {}, which every run will try again: {}{}\n\
+         hint: mend each one, or hide its folder from Godot with a .gdignore file",
+        count(assets.len(), "asset"),
+        paths.join(", "),
+        quoted(&tail(&errors.join("\n")))
+    )
 }

@@ -133,6 +133,7 @@ impl<'a> Tools<'a> {
                 &prepared.fixture,
                 &prepared.environment,
                 limit,
+                ui,
             )?;
             // The editor also rewrites files of ours, such as the list of extensions.
             prepared

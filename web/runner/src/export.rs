@@ -138,6 +138,7 @@ pub fn export(project: &Project, options: &ExportOptions, ui: &mut dyn Ui) -> Re
                 &fixture,
                 &environment,
                 limit,
+                ui,
             )?;
             fixture_dir.sync(&fixture, &version)?;
         }

@@ -4,6 +4,7 @@ mod debugger;
 mod error;
 pub mod failed;
 pub mod import;
+pub mod importers;
 mod launch;
 pub mod outputs;
 pub mod prepare;

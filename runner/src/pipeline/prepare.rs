@@ -7,7 +7,7 @@ use std::time::Duration;
 use gdextest_fixture::{Fixture, FixtureDir, Inputs, Runtime, out_folder, owned};
 
 use super::error::Result;
-use super::import;
+use super::{import, importers};
 use crate::build::cargo::CargoFlags;
 use crate::build::{Builder, Built, FixtureSettings, cpp};
 use crate::engine::requirement::{self, Requirement};
@@ -97,10 +97,9 @@ impl<'a> Tools<'a> {
     ) -> Result<(Prepared, T)> {
         let likely = self.builder.likely_result(self.project);
         let start_early = |built: &Built| {
-            let prepared = self
-                .sync(built)
-                .ok()
-                .filter(|prepared| !prepared.needs_import)?;
+            let prepared = self.sync(built).ok().filter(|prepared| {
+                !prepared.needs_import && !prepared.fixture_dir.importers_are_in_doubt()
+            })?;
             // The engine comes first, to be killed before its slot is given up.
             Some((start(&prepared).ok()?, prepared))
         };
@@ -117,14 +116,52 @@ impl<'a> Tools<'a> {
         if let Some((started, prepared)) = early.filter(|_| likely.as_ref() == Some(&built)) {
             return Ok((prepared, started));
         }
-        let prepared = self.prepare_build(&built, ui)?;
+        let mut prepared = self.sync(&built)?;
+        if prepared.needs_import {
+            self.find_importers(&mut prepared)?;
+        } else {
+            // Most libraries have no importer, so the engine starts while that is found out.
+            let started = start(&prepared)?;
+            if !self.find_importers(&mut prepared)? {
+                return Ok((prepared, started));
+            }
+        }
+        self.import(&mut prepared, ui)?;
         let started = start(&prepared)?;
         Ok((prepared, started))
     }
 
     pub(crate) fn prepare_build(&self, built: &Built, ui: &mut dyn Ui) -> Result<Prepared> {
         let mut prepared = self.sync(built)?;
-        if prepared.needs_import {
+        self.find_importers(&mut prepared)?;
+        self.import(&mut prepared, ui)?;
+        Ok(prepared)
+    }
+
+    /// Says whether they differ from those that the last sync assumed.
+    fn find_importers(&self, prepared: &mut Prepared) -> Result<bool> {
+        let config = &self.project.config;
+        let limit = config
+            .host
+            .startup_timeout_ms
+            .min(config.fixture.import_timeout_ms);
+        importers::find(
+            &self.engine.executable,
+            &mut prepared.fixture_dir,
+            &prepared.fixture,
+            &prepared.environment,
+            Duration::from_millis(limit),
+        )
+    }
+
+    /// Syncs first, since the importers may have changed, and imports only what that calls for.
+    fn import(&self, prepared: &mut Prepared, ui: &mut dyn Ui) -> Result<()> {
+        let version = self.engine.version.to_string();
+        if prepared
+            .fixture_dir
+            .sync(&prepared.fixture, &version)?
+            .needs_import
+        {
             ui.note("importing the project's assets");
             let limit = Duration::from_millis(self.project.config.fixture.import_timeout_ms);
             import::run(
@@ -136,11 +173,9 @@ impl<'a> Tools<'a> {
                 ui,
             )?;
             // The editor also rewrites files of ours, such as the list of extensions.
-            prepared
-                .fixture_dir
-                .sync(&prepared.fixture, &self.engine.version.to_string())?;
+            prepared.fixture_dir.sync(&prepared.fixture, &version)?;
         }
-        Ok(prepared)
+        Ok(())
     }
 
     fn sync(&self, built: &Built) -> Result<Prepared> {

@@ -11,7 +11,7 @@ use gdextest_protocol::text::tail;
 use gdextest_runner::engine::{self, Choice, Engine, EngineOptions, Environment, requirement};
 use gdextest_runner::files::{read_note, write_note};
 use gdextest_runner::library::Library;
-use gdextest_runner::pipeline::import;
+use gdextest_runner::pipeline::{import, importers};
 use gdextest_runner::project::Slot;
 use gdextest_runner::{Project, Ui};
 use gdextest_supervisor::run_to_end;
@@ -131,7 +131,14 @@ pub fn export(project: &Project, options: &ExportOptions, ui: &mut dyn Ui) -> Re
             .try_for_each(|path| owned::remove(path))?;
         let environment = Environment::new(&work.join("scratch"), &project.config.test.pass_env);
         let limit = Duration::from_millis(project.config.fixture.import_timeout_ms);
-        if synced.needs_import {
+        importers::find(
+            &engine.executable,
+            &mut fixture_dir,
+            &fixture,
+            &environment,
+            limit,
+        )?;
+        if fixture_dir.sync(&fixture, &version)?.needs_import {
             import::run(
                 &engine.executable,
                 &mut fixture_dir,

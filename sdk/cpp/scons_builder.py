@@ -7,7 +7,7 @@ import sys
 from typing import Any
 
 from SCons.Errors import UserError
-from SCons.Script import ARGUMENTS, Flatten
+from SCons.Script import ARGUMENTS, DEFAULT_TARGETS, Flatten
 
 Settings = dict[str, Any]
 
@@ -79,6 +79,29 @@ def configure(env: Any, root: str, sdk: str) -> None:
             env.AppendUnique(LIBS=["dl"])
 
 
+def consumer_target(env: Any, build_dir: str, paths: list[str]) -> Any:
+    """Stands for the project's default targets, and for those of the consumer's files that it builds.
+
+    The SConstruct may declare them after it has called us. A scanner runs once all of it is read.
+    """
+    target = env.File(os.path.join(build_dir, "obj", "consumer"))
+
+    def leads_to_target(node: Any) -> bool:
+        return node is target or target.is_under(node) or any(map(leads_to_target, node.sources))
+
+    def scan(*_: Any) -> list[Any]:
+        built = [node for node in map(env.Entry, paths) if node.has_builder()]
+        return [node for node in (*DEFAULT_TARGETS, *built) if not leads_to_target(node)]
+
+    scanner = env.Scanner(scan, node_class=None)
+    return env.Command(target, [], env.Action(write_nothing, None), target_scanner=scanner)
+
+
+def write_nothing(target: Any, **_: Any) -> None:
+    with open(target[0].abspath, "w", encoding="utf-8"):
+        pass
+
+
 def build(callers_env: Any, exports: Settings, sdk: str) -> Any:
     if not is_on(exports.get("enabled", callers_env.get("tests", ARGUMENTS.get("tests")))):
         return None
@@ -112,13 +135,17 @@ def build(callers_env: Any, exports: Settings, sdk: str) -> Any:
     name = f"{exports.get('out_name') or variables['OUT_NAME']}{env.get('suffix', variables['SUFFIX'])}"
     path = os.path.join(folder, name + env.subst("$SHLIBSUFFIX"))
     library = env.SharedLibrary(env.File(path), objects, SHLIBPREFIX="")
-    env.Alias("gdextest", library)
-    env.Default(library)
+    exported = source_paths(root, [exports.get("extension_library"), exports.get("extension_manifest")])
+    consumer = [*exported, *filter(None, variables.get("CONSUMER", "").split(os.pathsep))]
+    targets = [*library, *(consumer_target(env, build_dir, consumer) if consumer else [])]
+    env.Alias("gdextest", targets)
+    env.Default(targets)
 
-    report = {"library": path, "exports": {key: exports[key] for key in RUN_EXPORTS if exports.get(key)}}
+    handed_back = {key: exports[key] for key in RUN_EXPORTS if exports.get(key)}
+    report = {"library": path, "exports": handed_back, "builds_consumer": True}
     with open(os.path.join(build_dir, "scons.json"), "w", encoding="utf-8") as file:
         json.dump(report, file, default=str)
     if is_on(exports.get("generate_fixture", True)):
-        fixture = env.Alias("gdextest-fixture", library, lambda **_: subprocess.call(binary_command(root, "fixture")))
+        fixture = env.Alias("gdextest-fixture", targets, lambda **_: subprocess.call(binary_command(root, "fixture")))
         env.Default(env.AlwaysBuild(fixture))
     return library

@@ -6,6 +6,7 @@ mod builds;
 mod commands;
 mod config;
 mod console;
+mod consumers;
 mod cpp;
 mod engines;
 mod errors;

@@ -36,6 +36,15 @@ impl Builder {
         }
     }
 
+    /// Whether the consumer extension may be missing until the build has run.
+    pub fn may_build_consumer(&self, project: &Project) -> bool {
+        match self {
+            Self::Cargo(package, _) => package.package.consumer(project).is_some(),
+            Self::Cpp(build) => !matches!(build, CppBuild::Direct),
+            Self::Done(built) => built.consumer(&project.build_dir()).is_some(),
+        }
+    }
+
     pub fn build(&self, project: &Project, engine: &Path, quiet: bool) -> Result<Built> {
         match self {
             Self::Cargo(package, flags) => package.build(project, engine, *flags, quiet),

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::error::{Error, Result};
 use super::exports::Exports;
 use crate::Project;
-use crate::files::{read_note, write_note};
+use crate::files::{read_note, relative, write_note};
 use crate::library::Library;
 use crate::project::BUILD_NOTE;
 
@@ -24,6 +24,15 @@ pub struct Built {
     /// Of the file that the build tool wrote.
     stamp: Stamp,
     exports: Vec<String>,
+    /// The consumer extension's library, where it was built into the build folder.
+    #[serde(default)]
+    consumer: Option<(PathBuf, Stamp)>,
+}
+
+/// What a build tool has just made.
+pub struct Made<'a> {
+    pub file: &'a Path,
+    pub consumer: Option<&'a Path>,
 }
 
 impl Built {
@@ -38,10 +47,15 @@ impl Built {
         project: &Project,
         library: Library,
         settings: Exports,
-        made: &Path,
+        made: Made,
         check: fn(&Path) -> Result<()>,
     ) -> Result<Self> {
         let build_dir = project.claim_build_dir()?;
+        let consumer = match made.consumer {
+            Some(file) => Some((relative(file, &build_dir), Stamp::of(file)?)),
+            None => None,
+        };
+        let made = made.file;
         let inside = made.strip_prefix(&build_dir).ok();
         let file = inside.map_or_else(
             || Path::new("bin").join(format!("copy{}", std::env::consts::DLL_SUFFIX)),
@@ -53,6 +67,7 @@ impl Built {
             file,
             stamp: Stamp::of(made)?,
             exports: Vec::new(),
+            consumer,
         };
         let before = Self::read(&build_dir).ok();
         match &before {
@@ -75,6 +90,10 @@ impl Built {
 
     pub fn file(&self, build_dir: &Path) -> PathBuf {
         build_dir.join(&self.file)
+    }
+
+    pub fn consumer(&self, build_dir: &Path) -> Option<PathBuf> {
+        self.consumer.as_ref().map(|(file, _)| build_dir.join(file))
     }
 
     pub fn test_library(&self, build_dir: &Path) -> TestLibrary {

@@ -82,6 +82,12 @@ pub struct FixtureConfig {
     pub consumer_manifest: Option<PathBuf>,
 }
 
+impl FixtureConfig {
+    pub fn has_consumer(&self) -> bool {
+        self.consumer_library.is_some() || self.consumer_manifest.is_some()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct WebConfig {
     pub project: Option<PathBuf>,

@@ -51,13 +51,15 @@ impl<'a> Tools<'a> {
         options: &'a PrepareOptions,
         ui: &mut dyn Ui,
     ) -> Result<Self> {
-        project.consumer(&project.config.fixture)?;
         let found = engine::find(project, &options.engine)?;
         let flags = CargoFlags {
             locked: options.engine.locked,
             offline: options.engine.offline,
         };
         let builder = Builder::choose(project, options.no_build, flags)?;
+        if !builder.may_build_consumer(project) {
+            project.consumer(&project.config.fixture, None)?;
+        }
         let library = builder.library(project);
         let needed = requirement::strictest(project, &library)?;
         let choice = found.map_or_else(
@@ -238,7 +240,7 @@ fn plan(project: &Project, built: &Built, runtime: Runtime) -> Result<Fixture> {
         project_name: config.project_name.clone(),
         assets: config.assets.clone(),
         native_extensions: config.native_extensions.clone(),
-        consumer: project.consumer(config)?,
+        consumer: project.consumer(config, built.consumer(&project.build_dir()).as_deref())?,
         skipped: project.skipped(),
         library: built.test_library(&project.build_dir()),
         entry_symbol: settings.host.entry_symbol.clone(),

@@ -74,10 +74,29 @@ impl Project {
     }
 
     /// The built extension that the config has loaded beside the tests, if any.
-    pub fn consumer(&self, config: &FixtureConfig) -> Result<Option<Consumer>> {
-        let [library, manifest] = [&config.consumer_library, &config.consumer_manifest]
-            .map(|path| Some(self.path(path.as_ref()?)));
-        Ok(Consumer::resolve(library.as_deref(), manifest.as_deref())?)
+    /// `built` is its library, where we built that ourselves.
+    pub fn consumer(
+        &self,
+        config: &FixtureConfig,
+        built: Option<&Path>,
+    ) -> Result<Option<Consumer>> {
+        let [library, manifest] = self.consumer_paths(config);
+        Ok(Consumer::resolve(
+            library.as_deref(),
+            manifest.as_deref(),
+            built,
+        )?)
+    }
+
+    /// Where that extension's library may be once it is built.
+    pub fn consumer_libraries(&self) -> Vec<PathBuf> {
+        let [library, manifest] = self.consumer_paths(&self.config.fixture);
+        Consumer::library_places(library.as_deref(), manifest.as_deref())
+    }
+
+    fn consumer_paths(&self, config: &FixtureConfig) -> [Option<PathBuf>; 2] {
+        [&config.consumer_library, &config.consumer_manifest]
+            .map(|path| Some(self.path(path.as_ref()?)))
     }
 
     pub fn build_dir(&self) -> PathBuf {

@@ -1,6 +1,6 @@
 //! The test build of a crate.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use cargo_metadata::Message;
@@ -8,12 +8,20 @@ use cargo_metadata::Message;
 use super::command::{CargoFlags, FEATURE, command, stdout_of};
 use super::inspect::Crate;
 use crate::Project;
-use crate::build::built::Built;
+use crate::build::built::{Built, Made};
 use crate::build::error::{Error, Result};
 use crate::files::depfile_inputs;
 
+/// One library for cargo to build.
+struct Request<'a> {
+    package: &'a str,
+    manifest: &'a Path,
+    profile: &'a str,
+    features: Vec<&'a str>,
+}
+
 impl Crate {
-    /// Cargo's messages go straight to stderr. The library lands in our build folder, while the
+    /// Cargo's messages go straight to stderr. The libraries land in our build folder, while the
     /// compiled dependencies are those of the user's own builds.
     pub fn build(
         &self,
@@ -23,25 +31,69 @@ impl Crate {
         quiet: bool,
     ) -> Result<Built> {
         let (package, config) = (&self.package, &project.config.cargo);
-        let build_dir = project.claim_build_dir()?;
         let profile = config.profile.as_deref().unwrap_or("dev");
-        let mut cargo = command("build", &package.manifest, flags);
+        let compile = |request| self.compile(project, &request, engine, flags, quiet);
+        // By a command of its own, so that it gets none of the test build's features.
+        let consumer = package.consumer(project).map(|(member, path)| {
+            let is_release = path
+                .parent()
+                .is_some_and(|folder| folder.ends_with("release"));
+            compile(Request {
+                package: &member.name,
+                manifest: &member.manifest,
+                profile: if is_release { "release" } else { profile },
+                features: Vec::new(),
+            })
+        });
+        let consumer = consumer.transpose()?;
+        let file = compile(Request {
+            package: &package.name,
+            manifest: &package.manifest,
+            profile,
+            features: config
+                .features
+                .iter()
+                .map(String::as_str)
+                .chain([FEATURE])
+                .collect(),
+        })?;
+        let made = Made {
+            file: &file,
+            consumer: consumer.as_deref(),
+        };
+        Built::record(
+            project,
+            self.library(project),
+            Default::default(),
+            made,
+            |_| Ok(()),
+        )
+    }
+
+    fn compile(
+        &self,
+        project: &Project,
+        request: &Request,
+        engine: &Path,
+        flags: CargoFlags,
+        quiet: bool,
+    ) -> Result<PathBuf> {
+        let profile = request.profile;
+        let mut cargo = command("build", request.manifest, flags);
         cargo
-            .args(["--lib", "--package", &package.name, "--profile", profile])
+            .args(["--lib", "--package", request.package, "--profile", profile])
             .args(
-                config
+                request
                     .features
                     .iter()
-                    .map(String::as_str)
-                    .chain([FEATURE])
                     .flat_map(|feature| ["--features", feature]),
             )
             // A failed assertion must end one test, not the engine.
             .args(["--config", &format!("profile.{profile}.panic=\"unwind\"")])
             .args(["--message-format=json-render-diagnostics", "--target-dir"])
-            .arg(build_dir.join("cargo"))
+            .arg(project.claim_build_dir()?.join("cargo"))
             .args(quiet.then_some("--quiet"))
-            .env("CARGO_BUILD_BUILD_DIR", &package.build_dir)
+            .env("CARGO_BUILD_BUILD_DIR", &self.package.build_dir)
             .stderr(Stdio::inherit());
         if self.godot.needs_engine() {
             cargo.env("GDRUST_GODOT_BIN", engine);
@@ -51,7 +103,7 @@ impl Crate {
             .flatten()
             .filter_map(|message| match message {
                 Message::CompilerArtifact(artifact)
-                    if artifact.manifest_path == package.manifest
+                    if artifact.manifest_path == request.manifest
                         && artifact.target.is_cdylib() =>
                 {
                     Some(artifact.filenames)
@@ -63,16 +115,8 @@ impl Crate {
             .ok_or_else(|| Error::Cargo {
                 command: "build",
                 output: "it made no library for this platform".to_owned(),
-            })?
-            .into_std_path_buf();
-
-        Built::record(
-            project,
-            self.library(project),
-            Default::default(),
-            &file,
-            |_| Ok(()),
-        )
+            })?;
+        Ok(file.into_std_path_buf())
     }
 
     /// A guess from the list of sources that cargo left. Only cargo's own answer is ever trusted.

@@ -30,11 +30,31 @@ pub struct Package {
     /// The key of `godot` in its manifest, and what the manifest alone says of that crate.
     pub godot_key: String,
     pub declared_godot: GodotCrate,
+    other_cdylibs: Vec<Cdylib>,
+}
+
+/// A member of the workspace that builds a shared library.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cdylib {
+    pub name: String,
+    pub manifest: PathBuf,
+    library: String,
 }
 
 impl Package {
     pub fn folder(&self) -> &Path {
         self.manifest.parent().unwrap_or(&self.manifest)
+    }
+
+    /// The member that builds the consumer extension, and the path at which the config expects its library.
+    pub fn consumer(&self, project: &Project) -> Option<(&Cdylib, PathBuf)> {
+        project.consumer_libraries().into_iter().find_map(|path| {
+            let name = path.file_name()?.to_str()?.split('.').next()?;
+            let is_its_library = |member: &&Cdylib| {
+                name == member.library || name.strip_prefix("lib") == Some(&member.library)
+            };
+            Some((self.other_cdylibs.iter().find(is_its_library)?, path))
+        })
     }
 
     pub fn resolve_godot(&self, features: &[String], flags: CargoFlags) -> Result<GodotCrate> {
@@ -124,6 +144,15 @@ impl Package {
                 .map(Into::into),
             godot_key: godot.rename.clone().unwrap_or_else(|| godot.name.clone()),
             declared_godot: GodotCrate::declared(godot)?,
+            other_cdylibs: cdylibs
+                .iter()
+                .filter(|(other, _)| other.id != package.id)
+                .map(|(other, library)| Cdylib {
+                    name: other.name.to_string(),
+                    manifest: other.manifest_path.clone().into(),
+                    library: library.name.replace('-', "_"),
+                })
+                .collect(),
         })
     }
 }

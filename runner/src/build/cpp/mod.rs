@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use self::tool::run_tool;
-use super::built::Built;
+use super::built::{Built, Made};
 use super::error::{Error, Result};
 use super::exports::Exports;
 use crate::Project;
@@ -115,6 +115,16 @@ impl CppBuild {
                     project,
                     None,
                 )?;
+                if project.config.fixture.has_consumer()
+                    && let Some(folder) = cmake_folder(library)
+                {
+                    // The command usually names the tests' target alone.
+                    run_tool(
+                        Command::new("cmake").arg("--build").arg(folder),
+                        project,
+                        None,
+                    )?;
+                }
                 (library.clone(), Exports::default())
             }
         };
@@ -122,15 +132,26 @@ impl CppBuild {
     }
 }
 
+/// The CMake build folder that holds this library, if any does.
+fn cmake_folder(library: &Path) -> Option<&Path> {
+    library
+        .ancestors()
+        .find(|folder| folder.join("CMakeCache.txt").is_file())
+}
+
 /// Takes note of what a bare `scons tests=true` has just built.
 pub fn record_scons_build(project: &Project) -> Result<Built> {
-    let (file, exports) = scons::read_report(project)?;
-    record(project, &file, exports)
+    let report = scons::read_report(project)?;
+    record(project, &report.library, report.exports)
 }
 
 fn record(project: &Project, file: &Path, settings: Exports) -> Result<Built> {
     if !file.is_file() {
         return Err(Error::NoLibraryBuilt(file.to_owned()));
     }
-    Built::record(project, library(project), settings, file, symbols::check)
+    let made = Made {
+        file,
+        consumer: None,
+    };
+    Built::record(project, library(project), settings, made, symbols::check)
 }

@@ -37,9 +37,12 @@ env.SConscript("extern/gdextest/SConscript", exports={"env": env, "gdextest": {}
 
 /// What the SConscript leaves in the build folder.
 #[derive(Deserialize)]
-struct Report {
-    library: PathBuf,
-    exports: Exports,
+pub(super) struct Report {
+    pub library: PathBuf,
+    pub exports: Exports,
+    /// An older copy of the SDK does not.
+    #[serde(default)]
+    builds_consumer: bool,
 }
 
 const REPORT: &str = "scons.json";
@@ -68,11 +71,21 @@ pub fn variables(project: &Project) -> Result<BTreeMap<String, String>> {
         ),
         Err(error) => (Vec::new(), error.to_string()),
     };
+    let manifest = project
+        .config
+        .fixture
+        .consumer_manifest
+        .iter()
+        .map(|path| project.path(path));
+    let consumer = project.consumer_libraries().into_iter().chain(manifest);
+    let consumer: Vec<String> = consumer.map(|path| path.display().to_string()).collect();
+    let separator = if cfg!(windows) { ";" } else { ":" };
     let variables = [
+        ("CONSUMER", consumer.join(separator)),
         ("PROJECT_ROOT", project.root.display().to_string()),
         ("FRAMEWORK_DIR", sdk_folder(project)?.display().to_string()),
         ("BUILD_DIR", build_dir.display().to_string()),
-        ("SOURCES", files.join(if cfg!(windows) { ";" } else { ":" })),
+        ("SOURCES", files.join(separator)),
         ("SOURCES_ERROR", no_files),
         (
             "HOST_MODE",
@@ -108,21 +121,23 @@ pub fn variables(project: &Project) -> Result<BTreeMap<String, String>> {
         .collect())
 }
 
-pub(super) fn build(project: &Project, quiet: bool) -> Result<(PathBuf, Exports)> {
-    owned::remove(&project.build_dir().join(REPORT))?;
+fn command(project: &Project, quiet: bool) -> Command {
     let mut scons = Command::new(which::which("scons").unwrap_or_else(|_| "scons".into()));
     let jobs = std::thread::available_parallelism().map_or(1, usize::from);
-    // Our target alone, so that the user's own library is never built again.
-    scons.args([
-        if quiet { "-s" } else { "-Q" },
-        &format!("-j{jobs}"),
-        "tests=true",
-        "gdextest",
-    ]);
     scons
+        .args([if quiet { "-s" } else { "-Q" }, &format!("-j{jobs}")])
         .args(&project.config.cpp.args)
-        .envs(variables(project)?)
         .env("PYTHONDONTWRITEBYTECODE", "1");
+    scons
+}
+
+pub(super) fn build(project: &Project, quiet: bool) -> Result<(PathBuf, Exports)> {
+    owned::remove(&project.build_dir().join(REPORT))?;
+    let mut scons = command(project, quiet);
+    // Our target alone, so that the user's own library is built only for a consumer extension.
+    scons
+        .args(["tests=true", "gdextest"])
+        .envs(variables(project)?);
     let mut input = None;
     if !is_wired(project)? {
         sources::find(project)?;
@@ -132,11 +147,14 @@ pub(super) fn build(project: &Project, quiet: bool) -> Result<(PathBuf, Exports)
         scons.args(["-f", "-"]);
     }
     run_tool(&mut scons, project, input)?;
-    read_report(project)
+    let report = read_report(project)?;
+    if !report.builds_consumer && report.exports.over(&project.config)?.fixture.has_consumer() {
+        run_tool(&mut command(project, quiet), project, None)?;
+    }
+    Ok((report.library, report.exports))
 }
 
-pub(super) fn read_report(project: &Project) -> Result<(PathBuf, Exports)> {
-    let report: Report = serde_json::from_slice(&fs_err::read(project.build_dir().join(REPORT))?)
-        .map_err(|error| Error::ExportType(error.to_string()))?;
-    Ok((report.library, report.exports))
+pub(super) fn read_report(project: &Project) -> Result<Report> {
+    serde_json::from_slice(&fs_err::read(project.build_dir().join(REPORT))?)
+        .map_err(|error| Error::ExportType(error.to_string()))
 }

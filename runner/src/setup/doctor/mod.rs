@@ -12,6 +12,8 @@ use godot_fetch::{Fetcher, Version};
 use self::checks::Finding::{Good, Note};
 use self::checks::{Checks, bad};
 use super::error::Result;
+use crate::build::Builder;
+use crate::build::cargo::CargoFlags;
 use crate::engine::{self, Choice, EngineOptions};
 use crate::{Project, build};
 
@@ -31,7 +33,10 @@ pub fn examine(start: &Path, options: &EngineOptions) -> Vec<Check> {
     } else {
         rust::examine(&project, options, engine, &mut checks);
     }
-    checks.add("fixture", fixture(&project).map(|finding| (finding, ())));
+    checks.add(
+        "fixture",
+        fixture(&project, options).map(|finding| (finding, ())),
+    );
     checks.0
 }
 
@@ -89,8 +94,21 @@ fn godot(project: &Project, options: &EngineOptions) -> Result<(Finding, Option<
     })
 }
 
-fn fixture(project: &Project) -> Result<Finding> {
-    project.consumer(&project.config.fixture)?;
+fn fixture(project: &Project, options: &EngineOptions) -> Result<Finding> {
+    if let Err(error) = project.consumer(&project.config.fixture, None) {
+        let flags = CargoFlags {
+            locked: options.locked,
+            offline: options.offline,
+        };
+        if !Builder::choose(project, false, flags)
+            .is_ok_and(|builder| builder.may_build_consumer(project))
+        {
+            return Err(error.into());
+        }
+        return Ok(Note(format!(
+            "the build has yet to make the consumer extension: {error}"
+        )));
+    }
     Ok(match project.godot_project() {
         Some(folder) if folder.join("project.godot").is_file() => {
             Good(format!("a copy of {}", folder.display()))

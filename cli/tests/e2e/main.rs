@@ -3,6 +3,7 @@
 #![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
 
 mod builds;
+mod cfg_test;
 mod commands;
 mod config;
 mod console;

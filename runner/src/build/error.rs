@@ -43,6 +43,8 @@ pub enum Error {
     DoublePrecision,
     #[error("the package `{0}` has no `gdextest` feature")]
     NotInitialised(String),
+    #[error("no command runs an engine test that is under `cfg(test)`:{}", quoted(&.0.join("\n")))]
+    UnderCfgTest(Vec<String>),
     #[error("`tests.sources` or `tests.exclude` has `{pattern}`, which {reason}")]
     Sources { pattern: String, reason: String },
     #[error("the build failed: {} ended with {status}", program.display())]
@@ -92,6 +94,9 @@ impl Explain for Error {
             }
             Self::DoublePrecision => "leave that feature out of the test build",
             Self::NotInitialised(_) => "run `gdextest init`",
+            Self::UnderCfgTest(_) => {
+                "put it in a module of the library under #[cfg(feature = \"gdextest\")], in place of #[cfg(test)]"
+            }
             Self::Sources { .. } => {
                 "patterns count from the project's root, as in \"tests/**/*.cpp\""
             }

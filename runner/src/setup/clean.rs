@@ -19,6 +19,7 @@ const OURS: &[&str] = &[
     "build.json",
     "build.lock",
     "cargo.json",
+    "cfg-tests.json",
     "engine.json",
     "failed.json",
     "raw-logs.json",

@@ -5,6 +5,7 @@ use std::process::Stdio;
 
 use cargo_metadata::Message;
 
+use super::cfg_tests;
 use super::command::{CargoFlags, FEATURE, command, stdout_of};
 use super::inspect::Crate;
 use crate::Project;
@@ -46,7 +47,7 @@ impl Crate {
             })
         });
         let consumer = consumer.transpose()?;
-        let file = compile(Request {
+        let request = Request {
             package: &package.name,
             manifest: &package.manifest,
             profile,
@@ -56,7 +57,8 @@ impl Crate {
                 .map(String::as_str)
                 .chain([FEATURE])
                 .collect(),
-        })?;
+        };
+        let file = cfg_tests::check_beside(project, package, || compile(request))?;
         let made = Made {
             file: &file,
             consumer: consumer.as_deref(),

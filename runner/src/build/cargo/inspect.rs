@@ -1,5 +1,6 @@
 //! What cargo says of the user's package, remembered between runs.
 
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
@@ -59,6 +60,18 @@ impl Crate {
         files
             .chain(homes)
             .for_each(|file| std::fs::read(file).ok().hash(&mut hasher));
+        // Cargo takes each entry there for a target, with no word of it in the manifest.
+        let tests = package
+            .folder()
+            .join("tests")
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten();
+        tests
+            .map(|entry| entry.file_name())
+            .collect::<BTreeSet<_>>()
+            .hash(&mut hasher);
         [
             "CARGO_TARGET_DIR",
             "CARGO_BUILD_TARGET_DIR",

@@ -1,6 +1,8 @@
 //! The Rust builder: what cargo says of the user's package, and the test build itself.
 
 mod build;
+mod cfg;
+pub mod cfg_tests;
 mod command;
 mod godot_crate;
 mod inspect;

@@ -19,6 +19,10 @@ pub struct Package {
     /// The library's name and root source file.
     pub library: String,
     pub library_source: PathBuf,
+    /// The root files of the libraries that may hold engine tests: this one, and the members it depends on.
+    pub library_roots: Vec<PathBuf>,
+    /// Those of the package's integration tests, which are compiled only under `cfg(test)`.
+    pub test_roots: Vec<PathBuf>,
     pub workspace_root: PathBuf,
     pub workspace_manifests: Vec<PathBuf>,
     pub path_dependencies: Vec<PathBuf>,
@@ -107,7 +111,7 @@ impl Package {
             });
         };
 
-        let dependency = |name| {
+        let dependency = |name: &str| {
             package
                 .dependencies
                 .iter()
@@ -119,7 +123,22 @@ impl Package {
             .packages
             .iter()
             .map(|package| package.manifest_path.clone().into());
+        let members = metadata.packages.iter().filter(|member| {
+            let has_sdk = member
+                .dependencies
+                .iter()
+                .any(|found| found.name == FEATURE);
+            member.id == package.id || (has_sdk && dependency(member.name.as_str()).is_some())
+        });
+        let libraries = members
+            .flat_map(|member| &member.targets)
+            .filter(|target| target.is_cdylib() || target.is_lib() || target.is_rlib());
+        let tests = package.targets.iter().filter(|target| target.is_test());
         Ok(Self {
+            library_roots: libraries
+                .map(|target| target.src_path.clone().into())
+                .collect(),
+            test_roots: tests.map(|target| target.src_path.clone().into()).collect(),
             name: package.name.to_string(),
             manifest: package.manifest_path.clone().into(),
             library: library.name.replace('-', "_"),

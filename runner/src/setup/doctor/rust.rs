@@ -42,7 +42,10 @@ pub(super) fn examine(
                 api_level(project, options, engine).map(|finding| (finding, ())),
             );
         }
-        checks.add("sources", Ok((sources(project, &package), ())));
+        let sources = cargo::cfg_tests::check_beside(project, &package, || {
+            Ok((sources(project, &package), ()))
+        });
+        checks.add("sources", sources.map_err(Into::into));
     }
 }
 

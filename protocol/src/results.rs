@@ -83,6 +83,16 @@ pub struct Run {
     /// Findings outside any test that the config turned into warnings.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Failure>,
+    /// A hash of the sources and flags of the test build, wherever it was made. Older files lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source_digest: Option<String>,
+    /// The fixture's digest with LF line ends, and without reports and compilers' files that lie in
+    /// the project. Left out where it equals `fixture_digest`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub portable_fixture_digest: Option<String>,
+    /// The level of each check, as in the config. Older files lack it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub checks: BTreeMap<String, String>,
     /// Tells the instance ids in messages and output from other long numbers. It is not stored.
     #[serde(skip)]
     pub ids: IdLimits,

@@ -113,6 +113,15 @@ pub fn merge(files: Vec<(&Path, Results)>) -> Merged {
     }
 }
 
+fn have_same_fixture(one: &Run, other: &Run) -> bool {
+    let portable = |run: &Run| {
+        run.portable_fixture_digest
+            .clone()
+            .unwrap_or_else(|| run.fixture_digest.clone())
+    };
+    one.fixture_digest == other.fixture_digest || portable(one) == portable(other)
+}
+
 fn check_shards(runs: &[(&Path, Run)]) -> Vec<String> {
     let shard = |run: &Run| run.shard.unwrap_or(Shard { index: 0, count: 1 });
     let cut_off = runs.iter().filter(|(_, run)| !run.complete);
@@ -124,23 +133,48 @@ fn check_shards(runs: &[(&Path, Run)]) -> Vec<String> {
     };
     let mut files: BTreeMap<u32, &Path> = BTreeMap::new();
     for (path, run) in runs {
+        // Older files lack some keys, so each is compared with the first file that has it.
+        let first_with = |has: fn(&Run) -> bool| {
+            let found = runs.iter().find(|(_, other)| other.complete && has(other));
+            found
+                .filter(|_| has(run))
+                .map_or((path, run), |(path, other)| (path, other))
+        };
+        let sourced = first_with(|run| run.source_digest.is_some());
+        let checked = first_with(|run| !run.checks.is_empty());
         let differences = [
-            (run.plan != first.plan, "other tests"),
+            (run.plan != first.plan, first_path, "other tests"),
             (
                 shard(run).count != shard(first).count,
+                first_path,
                 "another number of shards",
             ),
-            (run.engine.version != first.engine.version, "another engine"),
-            (run.seed != first.seed, "another seed"),
+            (
+                run.engine.version != first.engine.version,
+                first_path,
+                "another engine",
+            ),
+            (run.seed != first.seed, first_path, "another seed"),
+            (
+                run.source_digest != sourced.1.source_digest,
+                sourced.0,
+                "other sources or build flags",
+            ),
+            (
+                !have_same_fixture(run, first),
+                first_path,
+                "another fixture",
+            ),
+            (run.checks != checked.1.checks, checked.0, "other `checks`"),
         ];
-        if let Some((_, what)) = differences
+        if let Some((_, other_path, what)) = differences
             .iter()
-            .find(|(differs, _)| *differs && run.complete)
+            .find(|(differs, ..)| *differs && run.complete)
         {
             problems.push(format!(
                 "{} is of a different plan than {}: it has {what}",
                 path.display(),
-                first_path.display()
+                other_path.display()
             ));
         } else if let Some(other) = files.insert(shard(run).index, path) {
             problems.push(format!(

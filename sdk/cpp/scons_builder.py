@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 from SCons.Errors import UserError
+from SCons.Node import FS, SConscriptNodes
 from SCons.Script import ARGUMENTS, DEFAULT_TARGETS, Flatten
 
 Settings = dict[str, Any]
@@ -27,6 +28,7 @@ RUN_EXPORTS = (
 )
 BUILD_EXPORTS = ("enabled", "suites", "entry", "adapter", "bootstrap", "out_dir", "out_name", "generate_fixture")
 EXPORTS_WITHOUT_EFFECT = ("plugin_class", "library_key")
+FLAGS = "$SHCXXFLAGS $SHCFLAGS $SHCCFLAGS $CPPFLAGS $_CPPDEFFLAGS $SHLINKFLAGS"
 
 
 def is_on(value: Any) -> bool:
@@ -102,6 +104,17 @@ def write_nothing(target: Any, **_: Any) -> None:
         pass
 
 
+def sources_of(targets: list[Any]) -> list[str]:
+    """Every file that the targets are made from and that nothing builds, with the build's own scripts."""
+    seen, todo = set(targets), list(targets)
+    while todo:
+        children = set(todo.pop().all_children(scan=False)) - seen
+        seen |= children
+        todo += children
+    files = [node for node in seen | SConscriptNodes if isinstance(node, FS.File) and not node.has_builder()]
+    return sorted(node.srcnode().abspath for node in files)
+
+
 def build(callers_env: Any, exports: Settings, sdk: str) -> Any:
     if not is_on(exports.get("enabled", callers_env.get("tests", ARGUMENTS.get("tests")))):
         return None
@@ -138,14 +151,18 @@ def build(callers_env: Any, exports: Settings, sdk: str) -> Any:
     exported = source_paths(root, [exports.get("extension_library"), exports.get("extension_manifest")])
     consumer = [*exported, *filter(None, variables.get("CONSUMER", "").split(os.pathsep))]
     targets = [*library, *(consumer_target(env, build_dir, consumer) if consumer else [])]
-    env.Alias("gdextest", targets)
-    env.Default(targets)
-
     handed_back = {key: exports[key] for key in RUN_EXPORTS if exports.get(key)}
-    report = {"library": path, "exports": handed_back, "builds_consumer": True}
-    with open(os.path.join(build_dir, "scons.json"), "w", encoding="utf-8") as file:
-        json.dump(report, file, default=str)
+    report = {"library": path, "exports": handed_back, "builds_consumer": True, "flags": env.subst(FLAGS)}
+
+    def write_report(**_: Any) -> None:
+        with open(os.path.join(build_dir, "scons.json"), "w", encoding="utf-8") as file:
+            json.dump({**report, "sources": sources_of(targets)}, file, default=str)
+
+    # After the build, since only then has SCons scanned for headers.
+    reported = env.AlwaysBuild(env.Alias("gdextest-report", targets, env.Action(write_report, None)))
+    env.Alias("gdextest", reported)
+    env.Default(reported)
     if is_on(exports.get("generate_fixture", True)):
-        fixture = env.Alias("gdextest-fixture", targets, lambda **_: subprocess.call(binary_command(root, "fixture")))
+        fixture = env.Alias("gdextest-fixture", reported, lambda **_: subprocess.call(binary_command(root, "fixture")))
         env.Default(env.AlwaysBuild(fixture))
     return library

@@ -28,5 +28,6 @@ mod reproducible;
 mod sandbox;
 mod selection;
 mod server;
+mod shards;
 mod signals;
 mod workers;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{Error, Result};
 use super::exports::Exports;
+use super::inputs::Inputs;
 use crate::Project;
 use crate::files::{read_note, relative, write_note};
 use crate::library::Library;
@@ -19,6 +20,9 @@ pub struct Built {
     pub library: Library,
     /// Settings that the SConstruct gave, which win over the config.
     pub settings: Exports,
+    /// Missing in the note of an older release.
+    #[serde(default)]
+    pub source_digest: Option<String>,
     /// Relative to the build folder.
     file: PathBuf,
     /// Of the file that the build tool wrote.
@@ -33,6 +37,7 @@ pub struct Built {
 pub struct Made<'a> {
     pub file: &'a Path,
     pub consumer: Option<&'a Path>,
+    pub inputs: Inputs,
 }
 
 impl Built {
@@ -55,6 +60,7 @@ impl Built {
             Some(file) => Some((relative(file, &build_dir), Stamp::of(file)?)),
             None => None,
         };
+        let source_digest = Some(made.inputs.digest(project)?);
         let made = made.file;
         let inside = made.strip_prefix(&build_dir).ok();
         let file = inside.map_or_else(
@@ -64,6 +70,7 @@ impl Built {
         let mut built = Self {
             library,
             settings,
+            source_digest,
             file,
             stamp: Stamp::of(made)?,
             exports: Vec::new(),

@@ -6,6 +6,7 @@ pub mod cargo;
 pub mod cpp;
 mod error;
 mod exports;
+mod inputs;
 pub(crate) mod sdk;
 
 pub use builder::Builder;

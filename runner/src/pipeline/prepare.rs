@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use gdextest_fixture::{Fixture, FixtureDir, Inputs, Runtime, out_folder, owned};
+use gdextest_protocol::results::Run;
+use gdextest_protocol::settings::Checks;
 
 use super::error::Result;
 use super::{import, importers};
@@ -39,9 +41,26 @@ pub struct Prepared {
     pub fixture_dir: FixtureDir,
     pub fixture: Fixture,
     pub digest: String,
+    source_digest: Option<String>,
     pub(crate) environment: Environment,
     needs_import: bool,
     _slot: Slot,
+}
+
+impl Prepared {
+    /// A run with only the keys by which `report` knows that shards tested the same thing.
+    pub(super) fn identity(&self, checks: Checks) -> Run {
+        let portable = self.fixture_dir.portable_digest(&self.fixture);
+        let levels = serde_json::to_string(&checks)
+            .unwrap_or_default()
+            .to_lowercase();
+        Run {
+            source_digest: self.source_digest.clone(),
+            portable_fixture_digest: (portable != self.digest).then_some(portable),
+            checks: serde_json::from_str(&levels).unwrap_or_default(),
+            ..Run::default()
+        }
+    }
 }
 
 impl<'a> Tools<'a> {
@@ -197,6 +216,7 @@ impl<'a> Tools<'a> {
             fixture_dir,
             fixture,
             digest: synced.digest,
+            source_digest: built.source_digest.clone(),
             environment,
             needs_import: synced.needs_import,
             _slot: slot,

@@ -169,7 +169,7 @@ pub(super) fn supervise(
         seed: options.tests.settings.seed,
         shuffle: options.tests.selection.shuffle,
         shard: options.tests.selection.shard,
-        ..Run::default()
+        ..prepared.identity(options.tests.settings.checks)
     };
     if options.hash_libraries {
         run.libraries = prepared.fixture_dir.library_hashes(&prepared.fixture)?;

@@ -24,6 +24,7 @@ const OURS: &[&str] = &[
     "failed.json",
     "raw-logs.json",
     "scons.json",
+    "sources.json",
     ".gdignore",
 ];
 

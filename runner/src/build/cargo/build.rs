@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use cargo_metadata::Message;
+use cargo_metadata::{Artifact, Message};
 
-use super::cfg_tests;
 use super::command::{CargoFlags, FEATURE, command, stdout_of};
 use super::inspect::Crate;
+use super::{cfg_tests, inputs};
 use crate::Project;
 use crate::build::built::{Built, Made};
 use crate::build::error::{Error, Result};
+use crate::build::inputs::Inputs;
 use crate::files::depfile_inputs;
 
 /// One library for cargo to build.
@@ -33,7 +34,12 @@ impl Crate {
     ) -> Result<Built> {
         let (package, config) = (&self.package, &project.config.cargo);
         let profile = config.profile.as_deref().unwrap_or("dev");
-        let compile = |request| self.compile(project, &request, engine, flags, quiet);
+        let mut inputs = Inputs::default();
+        let mut compile = |request| {
+            let (file, artifacts) = self.compile(project, &request, engine, flags, quiet)?;
+            inputs::add(&mut inputs, project, package, &file, &artifacts)?;
+            Ok::<_, Error>(file)
+        };
         // By a command of its own, so that it gets none of the test build's features.
         let consumer = package.consumer(project).map(|(member, path)| {
             let is_release = path
@@ -62,6 +68,7 @@ impl Crate {
         let made = Made {
             file: &file,
             consumer: consumer.as_deref(),
+            inputs,
         };
         Built::record(
             project,
@@ -79,7 +86,7 @@ impl Crate {
         engine: &Path,
         flags: CargoFlags,
         quiet: bool,
-    ) -> Result<PathBuf> {
+    ) -> Result<(PathBuf, Vec<Artifact>)> {
         let profile = request.profile;
         let mut cargo = command("build", request.manifest, flags);
         cargo
@@ -101,24 +108,24 @@ impl Crate {
             cargo.env("GDRUST_GODOT_BIN", engine);
         }
         let messages = stdout_of("build", &mut cargo)?;
-        let file = Message::parse_stream(messages.as_bytes())
-            .flatten()
+        let artifacts: Vec<Artifact> = Message::parse_stream(messages.as_bytes())
             .filter_map(|message| match message {
-                Message::CompilerArtifact(artifact)
-                    if artifact.manifest_path == request.manifest
-                        && artifact.target.is_cdylib() =>
-                {
-                    Some(artifact.filenames)
-                }
+                Ok(Message::CompilerArtifact(artifact)) => Some(artifact),
                 _ => None,
             })
-            .flatten()
+            .collect();
+        let file = artifacts
+            .iter()
+            .filter(|artifact| {
+                artifact.manifest_path == request.manifest && artifact.target.is_cdylib()
+            })
+            .flat_map(|artifact| &artifact.filenames)
             .find(|file| file.extension() == Some(std::env::consts::DLL_EXTENSION))
             .ok_or_else(|| Error::Cargo {
                 command: "build",
                 output: "it made no library for this platform".to_owned(),
             })?;
-        Ok(file.into_std_path_buf())
+        Ok((file.into(), artifacts))
     }
 
     /// A guess from the list of sources that cargo left. Only cargo's own answer is ever trusted.

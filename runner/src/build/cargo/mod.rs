@@ -5,6 +5,7 @@ mod cfg;
 pub mod cfg_tests;
 mod command;
 mod godot_crate;
+mod inputs;
 mod inspect;
 mod package;
 

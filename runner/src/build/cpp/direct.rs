@@ -11,6 +11,7 @@ use super::sources;
 use super::tool::{run_tool, sdk_folder};
 use crate::Project;
 use crate::build::error::Result;
+use crate::build::inputs::Inputs;
 use crate::files::{depfile_inputs, read_note, write_note};
 
 fn words_of(variable: &str) -> Vec<String> {
@@ -37,7 +38,7 @@ fn command() -> Command {
     command
 }
 
-pub fn build(project: &Project, quiet: bool) -> Result<PathBuf> {
+pub fn build(project: &Project, quiet: bool) -> Result<(PathBuf, Inputs)> {
     let (sdk, folder) = (sdk_folder(project)?, project.build_dir().join("obj"));
     let mut files = sources::find(project)?;
     files.extend(
@@ -112,7 +113,21 @@ pub fn build(project: &Project, quiet: bool) -> Result<PathBuf> {
         .args(words_of("LDFLAGS"))
         .args(cfg!(target_os = "linux").then_some("-ldl"));
     make(project, link, &library, None, || Ok(objects.clone()))?;
-    Ok(library)
+
+    let mut inputs = Inputs::default();
+    for object in &objects {
+        inputs
+            .files
+            .extend(depfile_inputs(&object.with_extension("d"))?);
+    }
+    // Which compiler it is may differ between machines.
+    inputs.flags.extend(
+        compiler()
+            .into_iter()
+            .skip_while(|word| !word.starts_with('-')),
+    );
+    inputs.add_variables(|name| ["CXXFLAGS", "LDFLAGS"].contains(&name));
+    Ok((library, inputs))
 }
 
 /// Runs the command unless it, its compiler, its inputs and its output are all as they were last time.

@@ -1,6 +1,7 @@
 //! The C++ builders: the project's SConstruct, a command that the config gives, or the compiler alone.
 
 mod direct;
+mod guessed_inputs;
 pub mod original;
 pub mod scons;
 pub mod sources;
@@ -14,6 +15,7 @@ use self::tool::run_tool;
 use super::built::{Built, Made};
 use super::error::{Error, Result};
 use super::exports::Exports;
+use super::inputs::Inputs;
 use crate::Project;
 use crate::library::Library;
 
@@ -105,9 +107,12 @@ impl CppBuild {
         // Unlike cargo, these tools do not wait for each other.
         let lock = fs_err::File::create(project.claim_build_dir()?.join("build.lock"))?;
         lock.file().lock()?;
-        let (file, settings) = match self {
-            Self::Scons => scons::build(project, quiet)?,
-            Self::Direct => (direct::build(project, quiet)?, Exports::default()),
+        match self {
+            Self::Scons => record_report(project, scons::build(project, quiet)?),
+            Self::Direct => {
+                let (file, inputs) = direct::build(project, quiet)?;
+                record(project, &file, Exports::default(), inputs)
+            }
             Self::Command { words, library } => {
                 let mut command = Command::new(&words[0]);
                 run_tool(
@@ -125,10 +130,10 @@ impl CppBuild {
                         None,
                     )?;
                 }
-                (library.clone(), Exports::default())
+                let inputs = guessed_inputs::find(project, words, cmake_folder(library));
+                record(project, library, Exports::default(), inputs)
             }
-        };
-        record(project, &file, settings)
+        }
     }
 }
 
@@ -141,17 +146,29 @@ fn cmake_folder(library: &Path) -> Option<&Path> {
 
 /// Takes note of what a bare `scons tests=true` has just built.
 pub fn record_scons_build(project: &Project) -> Result<Built> {
-    let report = scons::read_report(project)?;
-    record(project, &report.library, report.exports)
+    record_report(project, scons::read_report(project)?)
 }
 
-fn record(project: &Project, file: &Path, settings: Exports) -> Result<Built> {
+fn record_report(project: &Project, report: scons::Report) -> Result<Built> {
+    let args = &project.config.cpp.args;
+    let inputs = match report.sources {
+        Some(sources) => Inputs {
+            files: sources.into_iter().chain(["SConstruct".into()]).collect(),
+            flags: args.iter().cloned().chain([report.flags]).collect(),
+        },
+        None => guessed_inputs::find(project, args, None),
+    };
+    record(project, &report.library, report.exports, inputs)
+}
+
+fn record(project: &Project, file: &Path, settings: Exports, inputs: Inputs) -> Result<Built> {
     if !file.is_file() {
         return Err(Error::NoLibraryBuilt(file.to_owned()));
     }
     let made = Made {
         file,
         consumer: None,
+        inputs,
     };
     Built::record(project, library(project), settings, made, symbols::check)
 }

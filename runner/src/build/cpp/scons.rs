@@ -43,6 +43,10 @@ pub(super) struct Report {
     /// An older copy of the SDK does not.
     #[serde(default)]
     builds_consumer: bool,
+    /// Nor does it list these.
+    pub sources: Option<Vec<PathBuf>>,
+    #[serde(default)]
+    pub flags: String,
 }
 
 const REPORT: &str = "scons.json";
@@ -131,7 +135,7 @@ fn command(project: &Project, quiet: bool) -> Command {
     scons
 }
 
-pub(super) fn build(project: &Project, quiet: bool) -> Result<(PathBuf, Exports)> {
+pub(super) fn build(project: &Project, quiet: bool) -> Result<Report> {
     owned::remove(&project.build_dir().join(REPORT))?;
     let mut scons = command(project, quiet);
     // Our target alone, so that the user's own library is built only for a consumer extension.
@@ -151,7 +155,7 @@ pub(super) fn build(project: &Project, quiet: bool) -> Result<(PathBuf, Exports)
     if !report.builds_consumer && report.exports.over(&project.config)?.fixture.has_consumer() {
         run_tool(&mut command(project, quiet), project, None)?;
     }
-    Ok((report.library, report.exports))
+    Ok(report)
 }
 
 pub(super) fn read_report(project: &Project) -> Result<Report> {

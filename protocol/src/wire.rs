@@ -31,7 +31,7 @@ pub struct Launch {
 pub struct Marks {
     /// After the list and after each job, to say whose output came before it.
     pub job: String,
-    /// Printed through the engine just before it warns of leaks, to show that those warnings arrive.
+    /// The text of a warning just before the engine's warnings of leaks, to show that those arrive.
     pub stderr: String,
 }
 

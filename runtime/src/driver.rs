@@ -58,6 +58,7 @@ pub fn start() {
         record::report(Failure::nowhere(Kind::Environment, message));
         exit::now(Exit::Error as i32);
     };
+    error_printing::check_setting();
     let connections = vec![
         // The window takes its size from the display as it enters the tree, just before the autoloads do.
         connect(

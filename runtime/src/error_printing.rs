@@ -1,7 +1,7 @@
-//! `Engine.print_error_messages`. While it is off, no Logger hears an error and no leak is printed.
+//! The engine's switches for printing errors. While one is off, no Logger hears an error either.
 
 use gdextest_protocol::failure::{Failure, Kind};
-use godot::classes::Engine;
+use godot::classes::{Engine, ProjectSettings};
 use godot::obj::Singleton;
 
 use crate::record;
@@ -23,5 +23,15 @@ pub fn switch_on() {
         Engine::singleton().set_print_error_messages(true);
         let message = warning("code outside the tests");
         record::report(Failure::nowhere(Kind::Unchecked, message));
+    }
+}
+
+/// The fixture sets this to false, which a feature tag of the project's own can still override.
+pub fn check_setting() {
+    const NAME: &str = "application/run/disable_stderr";
+    let value = ProjectSettings::singleton().get_setting_with_override(NAME);
+    if value.booleanize() {
+        let message = format!("no error can be heard, since a feature tag sets `{NAME}`");
+        record::report(Failure::nowhere(Kind::Environment, message));
     }
 }

@@ -25,7 +25,8 @@ fn players() -> impl Iterator<Item = Gd<Node>> {
 }
 
 pub fn is_playing() -> bool {
-    players().any(|mut player| player.call("has_stream_playback", &[]).booleanize())
+    let mut answers = players().flat_map(|mut player| player.try_call("has_stream_playback", &[]));
+    answers.any(|answer| answer.booleanize())
 }
 
 /// In the last frame, once every node has had its turn, so that none can start its sound again.
@@ -34,7 +35,7 @@ pub fn stop_at_end_of_frame() {
         return;
     };
     let stop = Callable::from_fn("gdextest", |_| {
-        players().for_each(|mut player| drop(player.call("stop", &[])));
+        players().for_each(|mut player| drop(player.try_call("stop", &[])));
         wait_for_mixer();
     });
     timer.connect("timeout", &stop);

@@ -100,7 +100,7 @@ pub fn read(
     let (mut line, mut copied) = (Vec::new(), Vec::new());
     // A mark comes with a line end before it, which is not part of the output.
     let mut held_line_end = false;
-    let mut has_stderr = false;
+    let (mut has_stderr, mut skips_next) = (false, false);
     loop {
         line.clear();
         let length = pipe
@@ -119,8 +119,13 @@ pub fn read(
             };
         }
         let held = std::mem::replace(&mut held_line_end, text.is_empty());
-        if text == marks.of_runtime.stderr {
-            has_stderr = true;
+        if let Some(before) = text.strip_suffix(&marks.of_runtime.stderr) {
+            // The warning is ours, with the line after it. Any text before it had no line end.
+            let before = before.trim_end_matches("WARNING: ").as_bytes();
+            copied.extend_from_slice(before);
+            kept.add(before);
+            (has_stderr, skips_next) = (true, true);
+        } else if std::mem::take(&mut skips_next) && text.trim_start().starts_with("at: ") {
         } else if text == marks.of_runtime.job {
             on_part(Output {
                 text: kept.take(),

@@ -11,7 +11,7 @@ use crate::observation::Ending;
 use crate::shared::SharedRunState;
 
 const DEAF: &str = "the engine's error output did not reach gdextest, so errors and leaks may have gone \
-                    unseen: something closed stderr, or set `application/run/disable_stderr`";
+                    unseen: something closed or replaced stderr";
 
 /// `was_freed` says that we had leaked objects freed, so that a fault of this shutdown may be our doing.
 pub fn judge(

@@ -1,6 +1,13 @@
 //! Every error belongs to a test or to the run, whatever was done to the engine's output.
 
-use crate::sandbox::Sandbox;
+use std::io::BufReader;
+use std::net::TcpListener;
+use std::process::Stdio;
+
+use gdextest_protocol::settings::Settings;
+use gdextest_protocol::wire::{self, Job, LAUNCH_VARIABLE, Launch, Message, Tests};
+
+use crate::sandbox::{GODOT, Sandbox};
 
 #[test]
 fn an_error_outside_the_tests_is_heard_wherever_its_line_starts() {
@@ -143,4 +150,47 @@ fn a_forked_childs_exit_and_a_skip_after_expect_error_fail_nothing() {
         project.test("").exits(0).outcomes(),
         ["s.forks pass", "s.skips skipped"]
     );
+}
+
+#[test]
+fn a_setting_that_silences_every_error_fails_the_run() {
+    let project = Sandbox::puppet("");
+    project.add_autoload("extends Node\n", "");
+    let setting = "[application]\nrun/disable_stderr.pc=true\n[autoload]";
+    project.edit("godot/project.godot", "[autoload]", setting);
+    project.test("first.one").exits(1).says("disable_stderr");
+}
+
+/// This test plays the supervisor, to ask for a test that does not exist.
+#[test]
+fn the_runtime_reports_a_panic_of_its_own() {
+    let project = Sandbox::puppet("");
+    project.test("first.one").exits(0);
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let launch = Launch {
+        port: listener.local_addr().unwrap().port(),
+        token: String::new(),
+        marks: None,
+        tests: Tests::Planted,
+        settings: Settings::default(),
+    };
+    let mut godot = project.program(&GODOT);
+    godot
+        .args(["--headless", "--path", "build/gdextest/project"])
+        .env("HOME", &project.outside)
+        .env(LAUNCH_VARIABLE, serde_json::to_string(&launch).unwrap());
+    let mut godot = godot
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let (mut stream, _) = listener.accept().unwrap();
+    wire::write(&mut stream, &[Job::Test(99)]).unwrap();
+    let mut reader = BufReader::new(stream);
+    let last = std::iter::from_fn(|| wire::read(&mut reader).unwrap()).last();
+    assert!(
+        matches!(last, Some(Message::RuntimePanicked(_))),
+        "{last:?}"
+    );
+    assert_eq!(godot.wait().unwrap().code(), Some(2));
 }

@@ -230,9 +230,7 @@ fn a_run_by_hand_is_judged_as_any_other() {
         .by_hand("", one)
         .exits(1)
         .says("never freed: 1 Node");
-    project
-        .set("PUPPET_ONE", "")
-        .set("PUPPET_SHUTDOWN", "error");
+    project.set("PUPPET_ONE", "").set("PUPPET_SHUTDOWN", "leak");
     assert_eq!(
         project.by_hand("", one).exits(1).failed(),
         ["(run).shutdown"]

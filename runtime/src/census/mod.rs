@@ -132,7 +132,7 @@ pub fn before_classes_go(inspect: Option<&[String]>) {
 
 /// A RefCounted cannot be freed from outside, but its script and its metadata can be taken from it.
 fn break_cycles(mut object: Gd<Object>) {
-    object.call("set_script", &[Variant::nil()]);
+    object.set_script(Gd::null_arg());
     for name in object.get_meta_list().iter_shared() {
         object.remove_meta(&name);
     }

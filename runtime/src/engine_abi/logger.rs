@@ -1,4 +1,4 @@
-//! Hears the engine's errors, from any thread.
+//! Hears the engine's errors, from any thread. Godot 4.6.3 stops calling it once the tree is freed.
 //!
 //! It is registered through the C interface. gdext's `ILogger` needs `experimental-threads`, panics
 //! on re-entry, and in 0.5.5 panics on its first backtrace, after which a run would see no error.

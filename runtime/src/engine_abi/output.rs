@@ -7,7 +7,6 @@ use std::ffi::c_int;
 use std::sync::OnceLock;
 
 use gdextest_protocol::wire::Marks;
-use godot::meta::ToGodot;
 
 /// Copies of stdout and stderr, which stay whole whatever is done to the originals.
 struct Streams([c_int; 2]);
@@ -72,6 +71,6 @@ pub fn return_to_supervisor() {
 /// Goes the way that the engine's warnings of leaks will take.
 pub fn mark_stderr() {
     if let Some((_, marks)) = SUPERVISORS.get() {
-        godot::global::printerr(&[format!("\n{}", marks.stderr).to_variant()]);
+        godot::global::godot_warn!("{}", marks.stderr);
     }
 }

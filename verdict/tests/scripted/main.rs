@@ -179,6 +179,10 @@ proptest! {
         if Exit::of(&played.results) == Exit::Passed {
             green_means_that_nothing_was_wrong(&script, &played);
         }
+        let panicked = played.history.outside.iter().any(|(_, fault)| *fault == Fault::RuntimePanic);
+        if panicked && !played.was_interrupted {
+            assert_eq!(Exit::of(&played.results), Exit::Error);
+        }
         no_innocent_test_is_blamed(&script, &played);
         every_guilty_test_is_named(&script, &played);
         events_agree_with_the_results(&played);

@@ -39,6 +39,22 @@ impl Findings {
     }
 }
 
+/// GCC and Clang give `PN13RendererDummy7TextureE` for a pointer to `RendererDummy::Texture`.
+fn plain_type_name(name: &str) -> String {
+    let (mut rest, mut parts) = (name.trim_start_matches(['P', 'N']), Vec::new());
+    while let Some(digits) = rest.find(|letter: char| !letter.is_ascii_digit())
+        && let Ok(length) = rest[..digits].parse()
+        && let Some((part, after)) = rest[digits..].split_at_checked(length)
+    {
+        parts.push(part);
+        rest = after;
+    }
+    match rest {
+        "" | "E" if !parts.is_empty() => parts.join("::"),
+        _ => name.to_owned(),
+    }
+}
+
 /// Fed one line at a time, so that the output itself need not be kept. What it looks for may start
 /// anywhere in a line, since the text before it need not have ended its own.
 #[derive(Debug, Default)]
@@ -103,7 +119,7 @@ impl Scanner {
             let count = before.rsplit(' ').next().and_then(|word| word.parse().ok());
             let name = after.split(['\'', '"']).nth(1).unwrap_or(after);
             if rids.len() < MAX_FINDINGS {
-                let known = rids.entry(name.to_owned()).or_default();
+                let known = rids.entry(plain_type_name(name)).or_default();
                 *known = known.saturating_add(count.unwrap_or(1));
             }
         } else if let Some((_, pool)) = text.split_once("Pages in use exist at exit in ") {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::failure::Failure;
 use crate::results::{Results, Run, TestResult};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -30,6 +31,13 @@ pub enum Event {
         position: usize,
         result: TestResult,
     },
+    /// Running a failed test again has added this to its failures.
+    Explained {
+        position: usize,
+        cause: Failure,
+    },
+    /// Tests begin to run again, to see whose a leak is.
+    TracingLeaks,
     /// A failure outside the tests, as the entry that the results will have for it.
     RunFailed {
         entry: TestResult,

@@ -34,6 +34,10 @@ pub enum Kind {
     Quit,
     /// A check could not see what it looks for.
     Unchecked,
+    /// The test passes alone, and fails after the earlier tests that the message names.
+    Order,
+    /// The test did not fail when it was run again in the same way.
+    Unsteady,
     Interrupted,
     /// An engine process could not be started, or could not run the tests.
     Environment,

@@ -27,8 +27,18 @@ pub struct Test {
     /// No other suite may run while this test's suite does.
     #[serde(skip_serializing_if = "is_default")]
     pub alone: bool,
+    /// What gets an engine process to itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub isolate: Option<Isolate>,
     #[serde(skip_serializing_if = "is_default")]
     pub allow: Allow,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Isolate {
+    Test,
+    Suite,
 }
 
 /// The checks that a test switches off for itself.

@@ -139,6 +139,9 @@ pub struct Finish {
     /// The test made objects that outlive it. Most are caches, which the engine frees as it quits.
     #[serde(default, skip_serializing_if = "is_default")]
     pub left_objects: bool,
+    /// The process is unfit for another test, and has dropped those that it had been sent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub needs_new_process: bool,
     pub ids: IdLimits,
 }
 
@@ -158,6 +161,8 @@ pub struct ObjectSort {
     pub class: Option<String>,
     /// It is an AudioStreamPlayback, which the mixer keeps for a while after its sound has stopped.
     pub is_playback: bool,
+    /// It is a timer or a tween. The engine itself leaks one when a node is freed that awaits it.
+    pub is_awaitable: bool,
 }
 
 pub fn write(out: &mut impl Write, message: &impl Serialize) -> io::Result<()> {

@@ -10,7 +10,7 @@ const HEADER: &str = "\
 // Generated from that crate: `UPDATE_DOCS=1 cargo test -p gdextest-protocol --test cpp_header` writes it again.";
 
 /// A user's build may well define a macro such as `VERSION`, and `windows.h` defines `IGNORE`.
-const CONSTANTS: [(&str, &str); 7] = [
+const CONSTANTS: [(&str, &str); 9] = [
     ("VERSION", "kVersion"),
     ("IGNORE", "kIgnore"),
     ("REAL_TIME", "kRealTime"),
@@ -18,6 +18,8 @@ const CONSTANTS: [(&str, &str); 7] = [
     ("ALLOW_ERRORS", "kAllowErrors"),
     ("ALLOW_PANICS", "kAllowPanics"),
     ("ALLOW_LEAKS", "kAllowLeaks"),
+    ("ISOLATE", "kIsolate"),
+    ("ISOLATE_SUITE", "kIsolateSuite"),
 ];
 
 fn generate(source: &Path) -> String {

@@ -176,6 +176,7 @@ fn check_shards(runs: &[(&Path, Run)]) -> Vec<String> {
                 path.display(),
                 other_path.display()
             ));
+            files.entry(shard(run).index).or_insert(path);
         } else if let Some(other) = files.insert(shard(run).index, path) {
             problems.push(format!(
                 "shard {} is repeated, in {} and {}",

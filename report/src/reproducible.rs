@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::ids::IdLimits;
 use gdextest_protocol::results::Results;
 use regex_lite::{Captures, Regex};
@@ -106,6 +107,10 @@ impl Scrubber {
                 result.reason = self.text(&result.reason, ids);
             }
             result.files_mut().for_each(|file| self.file(file));
+            // Which tests shared a process, and how far the search got, depend on timing.
+            let is_diagnosis =
+                |failure: &Failure| matches!(failure.kind, Kind::Order | Kind::Unsteady);
+            result.failures.retain(|failure| !is_diagnosis(failure));
             for failure in &mut result.failures {
                 failure.message = self.text(&failure.message, ids);
             }

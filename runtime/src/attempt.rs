@@ -1,21 +1,22 @@
 //! One attempt at one test, from its first line to the last check, a frame at a time.
 
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use gdextest_abi::{Step, Suite};
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::settings::{Level, Settings};
 use gdextest_protocol::test::Test;
-use gdextest_protocol::text::format_ms;
 use gdextest_protocol::wire::Finish;
 use godot::classes::{Engine, Node};
 use godot::obj::Singleton;
 
-use crate::baseline::Baseline;
+use crate::baseline::{Baseline, Change};
+use crate::deadlines::Deadlines;
+use crate::pending::{self, PendingWork};
 use crate::test_state::{self, TestState};
-use crate::waits::Pending;
-use crate::{census, error_printing, objects, record, scene};
+use crate::waits::Since;
+use crate::{census, error_printing, link, objects, record, scene};
 
 /// What an attempt works with, besides its own state.
 pub struct AttemptContext<'a> {
@@ -23,22 +24,28 @@ pub struct AttemptContext<'a> {
     pub test: &'a Test,
     pub settings: &'a Settings,
     pub baseline: &'a mut Baseline,
+    pub work: &'a mut PendingWork,
+    /// In real time.
+    pub frame_length: Duration,
 }
 
 enum Phase {
     Body,
+    /// The body has returned, and the quit that it expects may still be on its way.
+    AwaitingQuit(Since),
     /// A frame passes after the teardowns, so that what the test deferred or queued is still its own.
-    Settling,
-    /// One more passes when nodes had to be freed after that.
-    Swept,
+    /// One more passes for as long as something had to be undone in the last.
+    Settling(Since),
+    /// Frames pass until the time step is steady.
+    Settled(Since),
 }
 
 pub struct Attempt {
     pub index: usize,
     state: Rc<TestState>,
     phase: Phase,
-    started: Instant,
-    last_progress: Instant,
+    deadlines: Deadlines,
+    needs_new_process: bool,
     /// The engine's count of physics steps, less its count of frames. It stays put while each frame has one step.
     step_offset: u64,
     /// Frames still to pass before the time step is as every test finds it.
@@ -49,6 +56,8 @@ pub struct Attempt {
 /// The engine smooths its time step over the last 12 frames, so a changed tick rate lingers.
 const FRAMES_TO_STEADY: u32 = 30;
 const STEADY_LIMIT: Duration = Duration::from_millis(200);
+/// For a quit or a change of scene that is deferred a few times over.
+const LATE_FRAMES: u32 = 5;
 
 fn step_offset() -> u64 {
     let engine = Engine::singleton();
@@ -68,17 +77,13 @@ impl Attempt {
         context.baseline.renew_worlds();
         godot::global::seed(context.test.seed(context.settings.seed));
         census::begin_attempt();
-        if !godot::init::is_editor_hint() {
-            scene::load_blank();
-        }
         (context.suite.select)(index);
-        let now = Instant::now();
         Self {
             index,
             state,
             phase: Phase::Body,
-            started: now,
-            last_progress: now,
+            deadlines: Deadlines::new(),
+            needs_new_process: false,
             step_offset: step_offset(),
             unsteady_frames: 0,
             has_silenced_errors: false,
@@ -94,29 +99,61 @@ impl Attempt {
             self.unsteady_frames = FRAMES_TO_STEADY;
         }
         match self.phase {
-            Phase::Body => {
-                if let Some(real_time) = self.resume(context) {
-                    return Frame::Continue { real_time };
+            Phase::Body => match self.resume(context) {
+                Some(real_time) => return Frame::Continue { real_time },
+                None if self.state.expected_quit.get().is_some() => {
+                    self.phase = Phase::AwaitingQuit(Since::now());
+                }
+                None => self.tear_down(context),
+            },
+            Phase::AwaitingQuit(since) if since.frames() < LATE_FRAMES => {}
+            Phase::AwaitingQuit(_) => {
+                if let Some(place) = self.state.expected_quit.get() {
+                    record::report(place.saying("expected the game to quit, and it did not"));
                 }
                 self.tear_down(context);
-                (self.phase, self.last_progress) = (Phase::Settling, Instant::now());
             }
-            Phase::Settling if sweep(&self.state, context) => self.phase = Phase::Swept,
-            // Bounded, since an autoload may change the rate again at every frame.
-            Phase::Settling | Phase::Swept
-                if self.unsteady_frames > 0 && self.last_progress.elapsed() < STEADY_LIMIT => {}
-            Phase::Settling | Phase::Swept => {
-                self.restore(context);
-                let finish = test_state::end();
-                return Frame::Finished(Finish {
-                    micros: u64::try_from(self.started.elapsed().as_micros()).unwrap_or(u64::MAX),
-                    left_objects: census::end_attempt(),
-                    ids: census::id_limits(),
-                    ..finish
-                });
+            Phase::Settling(since) => {
+                let is_clean = self.settle(context);
+                if is_clean || since.frames() >= LATE_FRAMES {
+                    self.needs_new_process |= !is_clean;
+                    self.phase = Phase::Settled(since);
+                }
             }
+            Phase::Settled(_) => drop(context.baseline.restore_clock()),
         }
-        Frame::Continue { real_time: false }
+        match self.phase {
+            // Bounded, since an autoload may change the rate again at every frame.
+            Phase::Settled(since)
+                if self.unsteady_frames == 0 || since.elapsed() > STEADY_LIMIT =>
+            {
+                Frame::Finished(self.finish(context))
+            }
+            _ => Frame::Continue { real_time: false },
+        }
+    }
+
+    /// The quit that the test expects has come, and no frame will.
+    pub fn finish_after_quit(&mut self, context: &mut AttemptContext) -> Finish {
+        self.state.waits.has_quit.set(true);
+        if matches!(self.phase, Phase::Body) && (context.suite.resume)() != Step::Done {
+            let pending = self.state.waits.take_pending();
+            let unresolved = |what: &str| format!("the game quit, so {what} cannot resolve");
+            record::report(match pending.last() {
+                Some(wait) => wait.origin.saying(unresolved(&wait.origin.message)),
+                None => {
+                    Failure::of_test(Kind::Timeout, context.test, unresolved("an awaited future"))
+                }
+            });
+        }
+        if matches!(self.phase, Phase::Body | Phase::AwaitingQuit(_)) {
+            self.tear_down(context);
+        }
+        self.settle(context);
+        Finish {
+            needs_new_process: true,
+            ..self.finish(context)
+        }
     }
 
     /// Gives `None` when the body is over, and otherwise whether the next frame must keep real time.
@@ -125,78 +162,59 @@ impl Attempt {
         self.notice_silence(context.test);
         let pending = self.state.waits.take_pending();
         if step == Step::Woken || !pending.is_empty() {
-            self.last_progress = Instant::now();
+            self.deadlines.idle = Since::now();
         }
         let waiting = (step != Step::Done).then_some(pending.as_slice());
-        if let Some(failure) = self.expiry(context, waiting) {
+        if let Some(failure) = self.deadlines.expiry(context, waiting) {
             record::report(failure);
             return None;
         }
-        let sleeping = waiting?.iter().any(|wait| wait.is_sleep);
-        Some(sleeping || context.test.real_time || context.settings.real_time)
-    }
-
-    fn expiry(&self, context: &AttemptContext, waiting: Option<&[Pending]>) -> Option<Failure> {
-        let AttemptContext { test, settings, .. } = context;
-        let over = |spent: Duration, limit_ms| {
-            settings.deadlines && spent > Duration::from_millis(limit_ms)
-        };
-        for wait in waiting.unwrap_or_default() {
-            let label = &wait.origin.message;
-            if wait.emitter_freed {
-                return Some(
-                    wait.origin
-                        .saying(format!("{label} cannot resolve: its emitter was freed")),
-                );
-            }
-            let limit = wait
-                .timeout_ms
-                .or((!wait.is_sleep).then_some(settings.wait_timeout_ms));
-            if let Some(limit) = limit.filter(|&limit| over(wait.waited, limit)) {
-                let message = format!(
-                    "timed out: {label} did not resolve within {}",
-                    format_ms(limit)
-                );
-                return Some(wait.origin.saying(message));
-            }
-        }
-        let limit = settings.timeout_ms(test);
-        if over(self.started.elapsed(), limit) {
-            let message = format!("timed out: the test ran for more than {}", format_ms(limit));
-            return Some(match waiting.and_then(<[Pending]>::first) {
-                Some(wait) => wait.origin.saying(format!(
-                    "{message}, and was waiting for {}",
-                    wait.origin.message
-                )),
-                None => Failure::of_test(Kind::Timeout, test, message),
-            });
-        }
-        (waiting.is_some() && over(self.last_progress.elapsed(), settings.wait_timeout_ms)).then(
-            || {
-                let limit = format_ms(settings.wait_timeout_ms);
-                Failure::of_test(
-                    Kind::Timeout,
-                    test,
-                    format!("timed out: an awaited future did not resolve within {limit}"),
-                )
-            },
-        )
+        let is_asked = context.test.real_time || context.settings.real_time;
+        Some(self.deadlines.need_real_time(context, waiting?) || is_asked)
     }
 
     fn tear_down(&mut self, context: &mut AttemptContext) {
         (context.suite.stop)();
+        scene::root().gui_cancel_drag();
+        context.work.pause();
         self.state.cleanup.run_teardowns();
-        scene::unload_current();
-        scene::kill_tweens();
+        scene::load_blank();
         self.state.input.release_all();
         self.state.drop_recordings();
         // Now as well as at the end, because the next frame's time step is fixed before that.
-        self.restore(context);
+        self.notice_silence(context.test);
+        context.baseline.restore_clock();
+        self.phase = Phase::Settling(Since::now());
     }
 
-    fn restore(&mut self, context: &mut AttemptContext) {
+    /// Says whether all is at rest.
+    fn settle(&mut self, context: &mut AttemptContext) -> bool {
+        context.work.pause();
+        let has_swept = sweep(&self.state, context);
         self.notice_silence(context.test);
-        context.baseline.restore();
+        let change = context.baseline.restore();
+        self.needs_new_process |= change == Change::Lasting;
+        // What an autoload does at every frame is undone too, so that earns only one more.
+        let is_first = matches!(self.phase, Phase::Settling(since) if since.frames() <= 1);
+        let has_undone = scene::clear_spawned() || change == Change::Undone;
+        !(has_swept || (is_first && has_undone))
+    }
+
+    fn finish(&mut self, context: &mut AttemptContext) -> Finish {
+        let has_work_left = context.work.end() == Change::Lasting
+            || (self.state.has_ended_work.get() && scene::has_lasting_nodes());
+        let finish = test_state::end();
+        let survivors = census::end_attempt();
+        let is_spoiled = self.needs_new_process
+            || has_work_left
+            || survivors.as_deref().is_some_and(pending::has_active_object);
+        Finish {
+            micros: u64::try_from(self.deadlines.started.elapsed().as_micros()).unwrap_or(u64::MAX),
+            left_objects: survivors.is_some(),
+            ids: census::id_limits(),
+            needs_new_process: is_spoiled && link::is_supervised(),
+            ..finish
+        }
     }
 
     fn notice_silence(&mut self, test: &Test) {
@@ -211,7 +229,7 @@ impl Attempt {
 /// Checks what the teardowns left, and says whether any of it had to be freed.
 fn sweep(state: &TestState, context: &AttemptContext) -> bool {
     // A change of scene that the test asked for last has only now taken place.
-    let mut swept = scene::unload_current();
+    let mut swept = scene::undo_change();
     // Deferred calls may have used the context since.
     state.cleanup.run_teardowns();
     state.input.release_all();

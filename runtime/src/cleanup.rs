@@ -73,7 +73,10 @@ impl Cleanup {
     pub fn check_tracked(&self) {
         for tracked in self.tracked.take() {
             let id = tracked.id;
-            let Ok(class) = objects::find::<Object>(id).map(|object| object.get_class()) else {
+            // After a quit, no frame comes to free what is queued.
+            let alive = objects::find::<Object>(id).ok();
+            let alive = alive.filter(|object| !object.is_queued_for_deletion());
+            let Some(class) = alive.map(|object| object.get_class()) else {
                 continue;
             };
             let leak = match (tracked.references, reference_count(id)) {

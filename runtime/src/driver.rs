@@ -9,15 +9,17 @@ use gdextest_protocol::settings::Settings;
 use gdextest_protocol::test::Test;
 use gdextest_protocol::wire::{Job, Message, Tests, Unusable};
 use gdextest_verdict::Exit;
-use godot::classes::{EditorInterface, Engine, GDExtensionManager, ProjectSettings};
+use godot::classes::{EditorInterface, Engine, GDExtensionManager};
 use godot::init::is_editor_hint;
 use godot::prelude::*;
 
 use crate::attempt::{Attempt, AttemptContext, Frame};
-use crate::baseline::{self, Baseline};
+use crate::baseline::Baseline;
 use crate::engine_abi::{exit, output};
+use crate::pending::PendingWork;
 use crate::sdk_abi::{planted, suite};
-use crate::{census, error_printing, link, record, scene, shutdown, test_state};
+use crate::watch::Connection;
+use crate::{census, error_printing, link, quit_notice, record, scene, shutdown, test_state};
 
 /// Frames for what autoloads and plugins deferred, which belongs to the start-up and not to a test.
 const STARTUP_FRAMES: u32 = 2;
@@ -25,8 +27,7 @@ const STARTUP_FRAMES: u32 = 2;
 struct Driver {
     settings: &'static Settings,
     state: State,
-    /// Each must be undone before this library is unloaded.
-    connections: Vec<(Signal, Callable)>,
+    _connections: Vec<Connection>,
 }
 
 enum State {
@@ -38,7 +39,8 @@ enum State {
 struct Run {
     suite: &'static Suite,
     tests: Vec<Test>,
-    baseline: Option<Baseline>,
+    /// Taken before the first test.
+    kept: Option<(Baseline, PendingWork)>,
     attempt: Option<Attempt>,
     frame_length: Duration,
     /// When the latest frame in real time was due.
@@ -59,28 +61,23 @@ pub fn start() {
         exit::now(Exit::Error as i32);
     };
     error_printing::check_setting();
+    census::begin_start_up();
     let connections = vec![
         // The window takes its size from the display as it enters the tree, just before the autoloads do.
-        connect(
+        Connection::new(
             Signal::from_object_signal(&scene::root(), "tree_entered"),
-            |_| baseline::size_window(),
+            |_| scene::size_window(),
         ),
-        connect(Signal::from_object_signal(&tree, "process_frame"), |_| {
+        Connection::new(Signal::from_object_signal(&tree, "process_frame"), |_| {
             frame()
         }),
-        connect(
+        Connection::new(
             Signal::from_object_signal(&scene::root(), "window_input"),
             |arguments| {
                 if let Ok(test) = test_state::current() {
                     let events = arguments.iter().flat_map(|event| event.try_to());
                     events.for_each(|event| test.input.observe(event));
                 }
-            },
-        ),
-        connect(
-            Signal::from_object_signal(&ProjectSettings::singleton(), "settings_changed"),
-            |_| {
-                baseline::note_settings_changed();
             },
         ),
     ];
@@ -91,30 +88,35 @@ pub fn start() {
     DRIVER.set(Some(Driver {
         settings,
         state,
-        connections,
+        _connections: connections,
     }));
 }
 
-fn connect(signal: Signal, handler: fn(&[&Variant])) -> (Signal, Callable) {
-    let callable = Callable::from_fn("gdextest", handler);
-    signal.connect(&callable);
-    (signal, callable)
-}
-
 pub fn stop() {
-    let Some(driver) = DRIVER.take() else {
-        return;
-    };
-    for (signal, callable) in &driver.connections {
-        if signal.object().is_some() {
-            signal.disconnect(callable);
-        }
-    }
+    DRIVER.take();
     // Only a test that made the engine quit leaves anything here.
     test_state::end();
 }
 
+pub fn frame_ended() {
+    if test_state::current().is_ok_and(|test| test.expected_quit.get().is_some()) {
+        quit_notice::frame_ended(finish_after_quit);
+    }
+}
+
+fn finish_after_quit() {
+    let Some(mut driver) = DRIVER.take() else {
+        return;
+    };
+    if let State::Running(run) = &mut driver.state {
+        run.frame(driver.settings, true);
+    }
+    driver.state = driver.state.quit();
+    DRIVER.set(Some(driver));
+}
+
 fn frame() {
+    quit_notice::frame_began();
     // Missing while a frame is under way: the editor's progress dialog runs frames within frames.
     let Some(mut driver) = DRIVER.take() else {
         return;
@@ -138,9 +140,9 @@ fn frame() {
         }
     }
     if let State::Running(run) = &mut driver.state
-        && !run.frame(driver.settings)
+        && !run.frame(driver.settings, false)
     {
-        driver.state = quit();
+        driver.state = driver.state.quit();
     }
     DRIVER.set(Some(driver));
 }
@@ -154,12 +156,18 @@ fn editor_is_scanning() -> bool {
 
 fn give_up(reason: Unusable) -> State {
     link::send_now(Message::Unusable(reason));
-    quit()
+    State::Quitting.quit()
 }
 
-fn quit() -> State {
-    shutdown::quit();
-    State::Quitting
+impl State {
+    fn quit(self) -> Self {
+        let kept = match self {
+            Self::Running(run) => run.kept,
+            _ => None,
+        };
+        shutdown::quit(kept.map_or_else(Vec::new, |(_, work)| work.into_scripts()));
+        Self::Quitting
+    }
 }
 
 impl Run {
@@ -174,9 +182,7 @@ impl Run {
             _ => suite::attach()?,
         };
         shutdown::note_sound_at_start();
-        if !is_editor_hint() {
-            scene::unload_current();
-        }
+        scene::leave_first_scene();
         let engine = Engine::singleton();
         let version = engine.get_version_info();
         let [major, minor, patch, status, build] =
@@ -193,7 +199,7 @@ impl Run {
         Ok(Self {
             suite,
             tests,
-            baseline: None,
+            kept: None,
             attempt: None,
             frame_length,
             paced: None,
@@ -201,7 +207,7 @@ impl Run {
     }
 
     /// Gives false when it is time to quit.
-    fn frame(&mut self, settings: &Settings) -> bool {
+    fn frame(&mut self, settings: &Settings, has_quit: bool) -> bool {
         loop {
             let index = match &self.attempt {
                 Some(attempt) => attempt.index,
@@ -210,17 +216,31 @@ impl Run {
                     None => return false,
                 },
             };
+            let take = || {
+                let work = PendingWork::of_start_up();
+                (Baseline::take(), work)
+            };
+            let (baseline, work) = self.kept.get_or_insert_with(take);
             let mut context = AttemptContext {
                 suite: self.suite,
                 test: &self.tests[index],
                 settings,
-                baseline: self.baseline.get_or_insert_with(Baseline::take),
+                baseline,
+                work,
+                frame_length: self.frame_length,
             };
             let attempt = self
                 .attempt
                 .get_or_insert_with(|| Attempt::begin(index, &context));
-            match attempt.frame(&mut context) {
+            let frame = match has_quit {
+                true => Frame::Finished(attempt.finish_after_quit(&mut context)),
+                false => attempt.frame(&mut context),
+            };
+            match frame {
                 Frame::Finished(finish) => {
+                    if finish.needs_new_process {
+                        link::drop_jobs();
+                    }
                     link::send(Message::Finished(finish));
                     self.attempt = None;
                 }

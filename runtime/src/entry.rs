@@ -32,13 +32,20 @@ unsafe impl ExtensionLibrary for Runtime {
         }
     }
 
+    fn on_main_loop_frame() {
+        driver::frame_ended();
+    }
+
     fn on_stage_deinit(stage: InitStage) {
         if link::settings().is_none() {
             return;
         }
         shutdown::keep_output_audible();
         match stage {
-            InitStage::MainLoop => driver::stop(),
+            InitStage::MainLoop => {
+                driver::stop();
+                shutdown::release_scripts();
+            }
             InitStage::Scene => {
                 shutdown::before_classes_go();
                 logger::READS_BACKTRACES.store(false, Ordering::SeqCst);

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use gdextest_protocol::wire::Message;
 use godot::init::is_editor_hint;
+use godot::prelude::*;
 
 use crate::engine_abi::{last_moment, output};
 use crate::{census, error_printing, link, scene, sound};
@@ -11,6 +12,7 @@ use crate::{census, error_printing, link, scene, sound};
 thread_local! {
     /// Set by `Job::Inspect`, to the classes that it names.
     static INSPECT: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
+    static SCRIPTS: RefCell<Vec<Gd<RefCounted>>> = const { RefCell::new(Vec::new()) };
     static HAD_SOUND_AT_START: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -28,7 +30,9 @@ fn has_playing_node() -> bool {
     !is_editor_hint() && sound::is_playing()
 }
 
-pub fn quit() {
+/// `scripts` are suspended ones, which are held until the tree has been freed.
+pub fn quit(scripts: Vec<Gd<RefCounted>>) {
+    SCRIPTS.set(scripts);
     link::flush();
     if HAD_SOUND_AT_START.get() || census::has_playback() || has_playing_node() {
         sound::stop_at_end_of_frame();
@@ -40,6 +44,10 @@ pub fn quit() {
 pub fn keep_output_audible() {
     output::return_to_supervisor();
     error_printing::switch_on();
+}
+
+pub fn release_scripts() {
+    SCRIPTS.take();
 }
 
 pub fn before_classes_go() {

@@ -1,8 +1,9 @@
 //! All that the runtime holds for the running test. It begins with the job, and `end` is its one end.
 
-use std::cell::RefCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use gdextest_protocol::failure::Failure;
 use gdextest_protocol::wire::Finish;
 
 use crate::cleanup::Cleanup;
@@ -18,6 +19,10 @@ pub struct TestState {
     pub waits: Waits,
     pub signals: WatchedSignals,
     pub input: HeldInput,
+    /// The place of the test's `expect_quit`.
+    pub expected_quit: OnceCell<Failure>,
+    /// The SDK has cut short a task, which an autoload may have started.
+    pub has_ended_work: Cell<bool>,
 }
 
 thread_local!(static CURRENT: RefCell<Option<Rc<TestState>>> = const { RefCell::new(None) });

@@ -2,7 +2,7 @@
 //!
 //! Tests resume at the start of a process frame, so a wait counts only frames that have ended.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -17,14 +17,49 @@ use crate::objects::{self, Refused};
 use crate::scene;
 use crate::signals::{Recorder, SignalKey};
 
+/// Counted down as a Timer does, so that a Timer of the same length has fired by the end.
+struct Countdown {
+    seconds: f64,
+    left: f64,
+    running_frame: f64,
+}
+
+impl Countdown {
+    fn new(seconds: f64) -> Self {
+        Self {
+            seconds,
+            left: seconds,
+            running_frame: scene::root().get_process_delta_time(),
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        self.left < 0.0
+    }
+}
+
+/// A moment, on the wall clock and in frames.
+#[derive(Clone, Copy)]
+pub struct Since(Instant, u64);
+
+impl Since {
+    pub fn now() -> Self {
+        Self(Instant::now(), Engine::singleton().get_process_frames())
+    }
+
+    pub fn elapsed(self) -> Duration {
+        self.0.elapsed()
+    }
+
+    pub fn frames(self) -> u32 {
+        u32::try_from(Engine::singleton().get_process_frames() - self.1).unwrap_or(u32::MAX)
+    }
+}
+
 enum Goal {
     Frame(u64),
     PhysicsFrame(u64),
-    /// Counted down as a Timer does, so that a Timer of the same length has fired by the end.
-    GameTime {
-        left: f64,
-        running_frame: f64,
-    },
+    GameTime(Countdown),
     WallTime(Duration),
     Condition,
     Signal(Recorder),
@@ -35,16 +70,21 @@ struct Wait {
     /// Its place, and its text as the message.
     origin: Failure,
     begun: Instant,
-    first_polled: Option<Instant>,
+    first_polled: Option<Since>,
+    within: Option<Countdown>,
 }
 
 /// A wait that was asked about in this frame and has not resolved.
 pub struct Pending {
     pub origin: Failure,
-    pub waited: Duration,
+    pub since: Since,
     pub timeout_ms: Option<u64>,
     /// A sleep ends by itself, and needs frames to pass in real time.
     pub is_sleep: bool,
+    /// Nothing says how many frames it should take.
+    pub is_open_ended: bool,
+    /// Its limit in game time, once that has passed.
+    pub missed_seconds: Option<f64>,
     pub emitter_freed: bool,
 }
 
@@ -52,6 +92,8 @@ pub struct Pending {
 pub struct Waits {
     open: RefCell<BTreeMap<u64, Wait>>,
     pending: RefCell<Vec<Pending>>,
+    /// After a quit no frame passes, so waits for time are over.
+    pub has_quit: Cell<bool>,
 }
 
 /// Ids are never used again, so a wait that outlived its test cannot be taken for another.
@@ -73,10 +115,7 @@ impl Waits {
             WaitKind::PhysicsFrames => {
                 Goal::PhysicsFrame(engine.get_physics_frames() + length.as_secs())
             }
-            WaitKind::GameSeconds if !length.is_zero() => Goal::GameTime {
-                left: amount,
-                running_frame: scene::root().get_process_delta_time(),
-            },
+            WaitKind::GameSeconds if !length.is_zero() => Goal::GameTime(Countdown::new(amount)),
             WaitKind::GameSeconds | WaitKind::WallSeconds => Goal::WallTime(length),
             WaitKind::Condition => Goal::Condition,
             WaitKind::Signal => Goal::Signal(Recorder::connect(signal.clone())?),
@@ -86,10 +125,21 @@ impl Waits {
             origin,
             begun: Instant::now(),
             first_polled: None,
+            within: None,
         };
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         self.open.borrow_mut().insert(id, wait);
         Ok(id)
+    }
+
+    pub fn limit(&self, id: u64, seconds: f64) -> Result<(), Refused> {
+        if seconds.is_nan() || seconds < 0.0 {
+            return Err(format!("cannot wait within {seconds} seconds"));
+        }
+        if let Some(wait) = self.open.borrow_mut().get_mut(&id) {
+            wait.within = Some(Countdown::new(seconds));
+        }
+        Ok(())
     }
 
     /// Called at the start of each frame of a test, after its first.
@@ -97,12 +147,12 @@ impl Waits {
         let delta = scene::root().get_process_delta_time();
         self.pending.take();
         for wait in self.open.borrow_mut().values_mut() {
-            if let Goal::GameTime {
-                left,
-                running_frame,
-            } = &mut wait.goal
-            {
-                *left -= std::mem::replace(running_frame, delta);
+            let goal = match &mut wait.goal {
+                Goal::GameTime(countdown) => Some(countdown),
+                _ => None,
+            };
+            for countdown in goal.into_iter().chain(&mut wait.within) {
+                countdown.left -= std::mem::replace(&mut countdown.running_frame, delta);
             }
         }
     }
@@ -114,10 +164,12 @@ impl Waits {
         let Some(wait) = open.get_mut(&id) else {
             return false;
         };
+        let is_for_time = !matches!(wait.goal, Goal::Condition | Goal::Signal(_));
         let resolved = match &wait.goal {
+            _ if is_for_time && self.has_quit.get() => true,
             Goal::Frame(frame) => engine.get_process_frames() >= *frame,
             Goal::PhysicsFrame(frame) => engine.get_physics_frames() >= *frame,
-            Goal::GameTime { left, .. } => *left < 0.0,
+            Goal::GameTime(countdown) => countdown.is_over(),
             Goal::WallTime(length) => wait.begun.elapsed() >= *length,
             Goal::Condition => false,
             Goal::Signal(recorder) => recorder.count() > 0,
@@ -125,7 +177,10 @@ impl Waits {
         if !resolved {
             self.pending.borrow_mut().push(Pending {
                 origin: wait.origin.clone(),
-                waited: wait.first_polled.get_or_insert_with(Instant::now).elapsed(),
+                since: *wait.first_polled.get_or_insert_with(Since::now),
+                is_open_ended: !is_for_time && wait.within.is_none(),
+                missed_seconds: (wait.within.as_ref().filter(|limit| limit.is_over()))
+                    .map(|limit| limit.seconds),
                 timeout_ms,
                 is_sleep: matches!(wait.goal, Goal::WallTime(_)),
                 emitter_freed: matches!(&wait.goal, Goal::Signal(recorder)

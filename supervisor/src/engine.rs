@@ -63,6 +63,7 @@ pub struct Engine {
     output_given: bool,
     closed: bool,
     ended: Option<(Ending, Instant)>,
+    started: Instant,
     deadline: Deadline,
     hung: bool,
 }
@@ -86,6 +87,7 @@ impl Engine {
             output_given: false,
             closed: false,
             ended: None,
+            started: Instant::now(),
             deadline: Deadline::new(Duration::MAX, None),
             hung: false,
         })
@@ -171,6 +173,7 @@ impl Engine {
                 ending.clone()
             },
             elapsed: self.deadline.since.elapsed(),
+            lifetime: self.started.elapsed(),
         })
     }
 }

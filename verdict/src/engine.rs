@@ -45,6 +45,7 @@ pub enum Step {
 pub struct End {
     pub ending: Ending,
     pub elapsed: Duration,
+    pub lifetime: Duration,
     pub output: JobOutput,
 }
 
@@ -85,9 +86,14 @@ impl Engine {
                 None
             }
             Observation::Slow(elapsed) => Some(Step::Slow(elapsed)),
-            Observation::Ended { ending, elapsed } => Some(Step::Ended(End {
+            Observation::Ended {
+                ending,
+                elapsed,
+                lifetime,
+            } => Some(Step::Ended(End {
                 ending: self.ended_by.take().unwrap_or(ending),
                 elapsed,
+                lifetime,
                 output: take(&mut self.current),
             })),
             Observation::NotStarted(reason) => Some(Step::NotStarted(reason)),

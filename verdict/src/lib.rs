@@ -6,6 +6,7 @@
 //! play any sequence of faults against it.
 
 mod attempt;
+mod diagnosis;
 mod engine;
 mod exit;
 mod leaks;
@@ -16,6 +17,7 @@ mod order;
 mod outcomes;
 mod plan;
 pub mod proof;
+mod queue;
 mod refusal;
 mod shared;
 mod shutdown;

@@ -22,6 +22,7 @@ pub enum Observation {
     Ended {
         ending: Ending,
         elapsed: Duration,
+        lifetime: Duration,
     },
     /// The system refused to start it, for this reason.
     NotStarted(String),

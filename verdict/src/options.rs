@@ -35,6 +35,9 @@ pub struct Options {
     pub jobs: usize,
     pub isolate: bool,
     pub fail_fast: bool,
+    /// Looks for the earlier test that made a test fail. It has the words of the command that runs
+    /// tests as this run does, up to its selection.
+    pub diagnose: Option<Vec<String>>,
     pub retries: u32,
     pub repeat: u32,
     pub limits: Limits,
@@ -67,6 +70,7 @@ impl Options {
             jobs: 1,
             isolate: false,
             fail_fast: false,
+            diagnose: None,
             retries: 0,
             repeat: 1,
             limits: Limits {

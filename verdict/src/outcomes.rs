@@ -1,6 +1,7 @@
 //! Collects the results of the tests and the findings outside them, and closes them into one report.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use gdextest_protocol::event::Event;
 use gdextest_protocol::failure::{Failure, Kind};
@@ -16,6 +17,8 @@ pub struct Outcomes {
     results: Vec<Option<TestResult>>,
     passing_output_left: usize,
     leaks: BTreeMap<usize, (Level, Failure)>,
+    /// What running a failed test again has shown.
+    causes: BTreeMap<usize, Failure>,
     outside: BTreeMap<Phase, TestResult>,
     warnings: Vec<Failure>,
 }
@@ -47,6 +50,15 @@ impl Outcomes {
         if level != Level::Ignore {
             self.leaks.insert(position, (level, leak));
         }
+    }
+
+    pub fn add_cause(&mut self, position: usize, cause: Failure) {
+        self.causes.insert(position, cause);
+    }
+
+    pub fn duration(&self, position: usize) -> Duration {
+        let result = self.results[position].as_ref();
+        Duration::from_millis(result.map_or(0, |result| result.duration_ms))
     }
 
     /// `output` is what the engine printed around the finding.
@@ -115,6 +127,10 @@ impl Outcomes {
             }
             let result = result.clone();
             report(Event::Amended { position, result });
+        }
+        for (position, cause) in self.causes {
+            results[position].failures.push(cause.clone());
+            report(Event::Explained { position, cause });
         }
         for mut entry in self.outside.into_values() {
             // Several processes add to one entry, in no fixed order.

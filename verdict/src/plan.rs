@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use gdextest_protocol::results::{PlanInfo, TestResult, digest_of_set};
 use gdextest_protocol::select::wildcard_match;
-use gdextest_protocol::settings::Host;
-use gdextest_protocol::test::{EDITOR_TAG, Test, check_unique};
+use gdextest_protocol::settings::{Host, Level};
+use gdextest_protocol::test::{EDITOR_TAG, Isolate, Test, check_unique};
 
 use crate::options::{Mode, Options};
 use crate::refusal::Refusal;
@@ -21,6 +21,8 @@ pub struct Plan {
     pub info: PlanInfo,
     /// The suites that run with no other.
     alone: HashSet<String>,
+    /// The suites that share a process with no other.
+    isolated: HashSet<String>,
 }
 
 /// Batches that may run at the same time, in one kind of engine process. A batch is a list of
@@ -69,13 +71,22 @@ impl Plan {
             let (a, b) = (needs(order[a]), needs(order[b]));
             a.0 == b.0 && (a.1 == b.1 || !parallel)
         };
-        let waves = positions.chunk_by(same_wave).map(|positions| {
+        // Of RIDs the engine gives only counts, so an allowed leak would hide others in its process.
+        let hides_leaks = |&position: &usize| {
+            listed[order[position]].allow.leaks
+                && options.mode == Mode::Supervised
+                && options.settings.checks.leaks == Level::Fail
+        };
+        let groups = (positions.chunk_by(same_wave)).flat_map(|group| {
+            <[Vec<usize>; 2]>::from(group.iter().copied().partition(hides_leaks))
+        });
+        let waves = groups.filter(|group| !group.is_empty()).map(|positions| {
             let (host, is_alone) = needs(order[positions[0]]);
             let suite = |position: usize| listed[order[position]].suite.as_str();
             let batches = if parallel && !is_alone {
-                by_suite(positions, suite)
+                by_suite(&positions, suite)
             } else {
-                vec![positions.to_vec()]
+                vec![positions]
             };
             Wave {
                 host,
@@ -83,6 +94,9 @@ impl Plan {
             }
         });
         let waves = waves.collect();
+        let isolates = |test: &&Test| test.isolate == Some(Isolate::Suite);
+        let isolated = listed.iter().filter(isolates);
+        let isolated = isolated.map(|test| test.suite.clone()).collect();
         let digest = digest_of_set(selected.matching.iter().map(|&index| listed[index].id()));
         Ok(Self {
             info: PlanInfo {
@@ -93,6 +107,7 @@ impl Plan {
             order,
             waves,
             alone,
+            isolated,
         })
     }
 
@@ -102,6 +117,16 @@ impl Plan {
 
     pub fn tests(&self) -> impl Iterator<Item = &Test> {
         self.order.iter().map(|&index| &self.listed[index])
+    }
+
+    /// Whether an attempt at `next` may run in the process that has just run one at `last`.
+    pub fn may_follow(&self, last: usize, next: usize, options: &Options) -> bool {
+        let tests = [self.test(last), self.test(next)];
+        let is_apart = |test: &Test| {
+            test.isolate == Some(Isolate::Test)
+                || (tests[0].suite != tests[1].suite && self.isolated.contains(&test.suite))
+        };
+        options.mode == Mode::ByHand || !(options.isolate || tests.into_iter().any(is_apart))
     }
 
     /// Whether two lists of positions may run at the same time.

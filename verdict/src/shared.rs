@@ -10,6 +10,7 @@ use gdextest_protocol::test::Test;
 use gdextest_protocol::wire::Finish;
 
 use crate::attempt::Attempt;
+use crate::diagnosis::Diagnosis;
 use crate::engine::JobOutput;
 use crate::leaks::Tracer;
 use crate::levels;
@@ -29,6 +30,7 @@ pub struct SharedRunState {
     pub wave: Option<Wave>,
     pub outcomes: Outcomes,
     pub leaks: Tracer,
+    pub diagnosis: Diagnosis,
     pub orders: VecDeque<Order>,
     pub refusal: Option<Refusal>,
     /// No further test is to begin.
@@ -45,6 +47,7 @@ impl SharedRunState {
             wave: None,
             outcomes: Outcomes::default(),
             leaks: Tracer::default(),
+            diagnosis: Diagnosis::default(),
             orders: VecDeque::new(),
             refusal: None,
             stopped: false,

@@ -1,10 +1,10 @@
 //! From a test's attempts to its one result: retries, repeats and the flaky mark.
 
 use gdextest_protocol::results::{Status, TestResult};
-use gdextest_protocol::settings::Settings;
 use gdextest_protocol::test::{FLAKY_TAG, Test};
 
 use crate::attempt::Attempt;
+use crate::options::Options;
 
 #[derive(Debug)]
 pub struct Tally {
@@ -15,18 +15,26 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Every test gets `retries`, and must pass `repeat` times.
-    pub fn new(test: &Test, settings: &Settings, retries: u32, repeat: u32) -> Self {
+    pub fn once() -> Self {
+        Self {
+            retries_left: 0,
+            passes_left: 1,
+            retries: 0,
+            micros: 0,
+        }
+    }
+
+    /// The test must pass `repeat` times.
+    pub fn new(test: &Test, options: &Options, repeat: u32) -> Self {
         let flaky_retries = if test.has_tag(FLAKY_TAG) {
-            settings.flaky_retries
+            options.settings.flaky_retries
         } else {
             0
         };
         Self {
-            retries_left: retries.max(flaky_retries),
+            retries_left: options.retries.max(flaky_retries),
             passes_left: repeat,
-            retries: 0,
-            micros: 0,
+            ..Self::once()
         }
     }
 

@@ -8,6 +8,7 @@ use crate::leaks::{self, Facts};
 use crate::observation::{EngineId, Observation};
 use crate::options::{Mode, Options};
 use crate::order::Order;
+use crate::queue::Queue;
 use crate::refusal::Refusal;
 use crate::shared::SharedRunState;
 use crate::worker::Worker;
@@ -17,6 +18,7 @@ pub struct Verdict {
     /// Each has a process.
     workers: Vec<Worker>,
     interrupted: bool,
+    is_tracing: bool,
 }
 
 impl Verdict {
@@ -27,6 +29,7 @@ impl Verdict {
             workers: vec![Worker::first(&mut shared)],
             shared,
             interrupted: false,
+            is_tracing: false,
         }
     }
 
@@ -40,12 +43,12 @@ impl Verdict {
                 .workers
                 .extract_if(.., |worker| worker.engine().is_none())
             {
-                done.hand_in(&mut self.shared);
+                done.queue.hand_in(&mut self.shared);
             }
-            let Some(worker) = self.next_worker() else {
+            let Some(queue) = self.next_queue() else {
                 return;
             };
-            self.workers.push(worker);
+            self.workers.push(Worker::start(queue, &mut self.shared));
         }
     }
 
@@ -68,7 +71,7 @@ impl Verdict {
         self.workers.is_empty()
     }
 
-    fn next_worker(&mut self) -> Option<Worker> {
+    fn next_queue(&mut self) -> Option<Queue> {
         let shared = &mut self.shared;
         if self.workers.len() >= shared.options.jobs {
             return None;
@@ -78,7 +81,7 @@ impl Verdict {
             if let Some((host, batch)) =
                 host.and_then(|host| Some((host, shared.take_batch(host)?)))
             {
-                return Some(Worker::for_batch(host, batch, shared));
+                return Some(Queue::of_batch(host, batch));
             }
             if !self.workers.is_empty() {
                 break;
@@ -91,16 +94,29 @@ impl Verdict {
         if shared.stopped || shared.options.mode != Mode::Supervised {
             return None;
         }
-        // Reruns wait until every test has its result.
-        let running = self.workers.iter().map(|worker| worker.rerun_tests());
+        // Reruns wait until every test has its result. Trials come last, one at a time.
+        let running = self.workers.iter();
+        let running = running.map(|worker| Some(worker.queue.rerun()?.tests.as_slice()));
         let running: Vec<&[usize]> = running.collect::<Option<_>>()?;
         let facts = Facts {
             plan: &shared.plan,
             outcomes: &shared.outcomes,
             checks: shared.options.settings.checks,
         };
-        let rerun = shared.leaks.next_rerun(facts, &running)?;
-        Some(Worker::for_rerun(rerun, shared))
+        match shared.leaks.next_rerun(facts, &running) {
+            None if running.is_empty() => {
+                let (plan, options) = (&shared.plan, &shared.options);
+                let trial = (shared.diagnosis).next_trial(plan, options, &mut shared.outcomes);
+                trial.map(Queue::of_trial)
+            }
+            Some(rerun) => {
+                if !rerun.tests.is_empty() && !std::mem::replace(&mut self.is_tracing, true) {
+                    shared.report(Event::TracingLeaks);
+                }
+                Some(Queue::of_rerun(rerun))
+            }
+            None => None,
+        }
     }
 
     /// For `Mode::List`: the selected tests, in the order in which they would run.

@@ -1,6 +1,5 @@
 //! Takes batches of tests through engine processes, asking for a new one whenever the last has ended.
 
-use std::collections::VecDeque;
 use std::mem::take;
 use std::time::Duration;
 
@@ -13,12 +12,12 @@ use gdextest_protocol::wire::{Finish, Job};
 
 use crate::attempt::Attempt;
 use crate::engine::{End, Engine, JobOutput, Step};
-use crate::leaks::{FinishedAttempt, ProcessEnd, Rerun, View};
+use crate::leaks::{FinishedAttempt, ProcessEnd, View};
 use crate::observation::{Ending, EngineId, Observation};
 use crate::options::Mode;
 use crate::order::Order;
+use crate::queue::Queue;
 use crate::shared::SharedRunState;
-use crate::tally::Tally;
 use crate::{shutdown, startup};
 
 /// The runtime stops a waiting test by itself, and gets this long to tear it down.
@@ -37,34 +36,19 @@ enum Stage {
 }
 
 pub struct Worker {
-    host: Host,
-    /// Set when its tests have their results, and run again only to show what they leak.
-    rerun: Option<Rerun>,
-    /// The tests that have passed in the rerun.
-    passed_again: Vec<usize>,
-    /// Positions in the plan. The first is the test under way.
-    queue: VecDeque<usize>,
-    /// Of the first test in the queue, once it has begun.
-    tally: Option<Tally>,
+    pub queue: Queue,
     engine: Option<Engine>,
     stage: Stage,
     /// Tests that the process has been sent and has not finished.
     sent: usize,
     /// Those that have finished in the process.
     attempts: Vec<FinishedAttempt>,
-    /// Of its earlier processes, where those say something of leaks.
-    ends: Vec<ProcessEnd>,
 }
 
 impl Worker {
-    fn new(host: Host, batch: Vec<usize>) -> Self {
+    fn idle(queue: Queue) -> Self {
         Self {
-            host,
-            rerun: None,
-            passed_again: Vec::new(),
-            ends: Vec::new(),
-            queue: batch.into(),
-            tally: None,
+            queue,
             engine: None,
             stage: Stage::Starting,
             sent: 0,
@@ -74,35 +58,19 @@ impl Worker {
 
     /// Has the process that is already on its way to listing the tests.
     pub fn first(shared: &mut SharedRunState) -> Self {
-        let mut worker = Self::new(shared.options.host, Vec::new());
+        let mut worker = Self::idle(Queue::of_batch(shared.options.host, Vec::new()));
         worker.await_listing(0, shared);
         worker
     }
 
-    pub fn for_batch(host: Host, batch: Vec<usize>, shared: &mut SharedRunState) -> Self {
-        let mut worker = Self::new(host, batch);
-        worker.advance(shared);
-        worker
-    }
-
-    pub fn for_rerun(rerun: Rerun, shared: &mut SharedRunState) -> Self {
-        let mut worker = Self::new(rerun.host, rerun.tests.clone());
-        worker.rerun = Some(rerun);
-        worker.start_engine(shared);
-        worker
-    }
-
-    pub fn rerun_tests(&self) -> Option<&[usize]> {
-        self.rerun.as_ref().map(|rerun| rerun.tests.as_slice())
-    }
-
-    /// For a worker that is done.
-    pub fn hand_in(self, shared: &mut SharedRunState) {
-        match &self.rerun {
-            None => shared.leaks.add_first_run(self.host, self.ends),
-            Some(_) if shared.stopped => {}
-            Some(rerun) => (shared.leaks).add_rerun(rerun, self.ends, &self.passed_again),
+    pub fn start(queue: Queue, shared: &mut SharedRunState) -> Self {
+        let mut worker = Self::idle(queue);
+        if worker.queue.gives_results() {
+            worker.advance(shared);
+        } else {
+            worker.start_engine(shared);
         }
+        worker
     }
 
     /// `None` when the worker is done.
@@ -128,7 +96,7 @@ impl Worker {
             }) => self.listed(engine_version, tests, output.with_printed_errors(), shared),
             Some(Step::GaveUp) => self.kill(shared),
             Some(Step::Slow(elapsed)) => {
-                if let Some(&position) = self.queue.front() {
+                if let Some(position) = self.queue.current() {
                     let elapsed_ms = elapsed.as_millis().try_into().unwrap_or(u64::MAX);
                     shared.report(Event::Slow {
                         position,
@@ -167,7 +135,8 @@ impl Worker {
                 self.stage = Stage::Dismissed;
                 return self.kill(shared);
             }
-            self.queue = shared.take_batch(self.host).unwrap_or_default().into();
+            let batch = shared.take_batch(self.queue.host).unwrap_or_default();
+            self.queue = Queue::of_batch(self.queue.host, batch);
         } else if tests != shared.plan.listed {
             let message = "a new engine process listed other tests than the first";
             shared.abandon(Failure::nowhere(Kind::Environment, message), output);
@@ -175,8 +144,8 @@ impl Worker {
             return self.kill(shared);
         }
         shared.judge_step(Phase::Startup, Finish::default(), output);
-        if self.queue.is_empty() && self.rerun.is_none() {
-            self.send(self.last_jobs(shared), shared);
+        if self.queue.current().is_none() && self.queue.gives_results() {
+            self.send(self.queue.last_jobs(shared), shared);
             self.enter(Stage::Quitting, shared);
         } else {
             self.send(vec![Job::BeforeRun], shared);
@@ -185,25 +154,27 @@ impl Worker {
     }
 
     fn finished(&mut self, finish: Finish, mut output: JobOutput, shared: &mut SharedRunState) {
-        match (self.stage, self.queue.front()) {
+        match (self.stage, self.queue.current()) {
             (Stage::BeforeRun, _) => {
                 shared.judge_step(Phase::Startup, finish, output);
                 self.advance(shared);
             }
-            (Stage::Testing, Some(&position)) => {
+            (Stage::Testing, Some(position)) => {
                 shared.add_outside(self.phase(), take(&mut output.outside), "");
-                let left_objects = finish.left_objects;
+                let (left_objects, needs_new_process) =
+                    (finish.left_objects, finish.needs_new_process);
                 let checks = shared.options.settings.checks;
                 let checks = checks.for_test(shared.plan.test(position));
                 let attempt = Attempt::finished(finish, output, checks);
+                let passed = !attempt.status().failed();
+                self.queue.add_attempt(attempt, &self.attempts, shared);
                 self.attempts.push(FinishedAttempt {
                     position,
-                    passed: !attempt.status().failed(),
+                    passed,
                     left_objects,
                 });
                 self.sent -= 1;
-                self.count(position, attempt, shared);
-                if shared.options.isolate {
+                if needs_new_process {
                     self.close(shared);
                 } else {
                     self.advance(shared);
@@ -225,7 +196,7 @@ impl Worker {
     fn ended(&mut self, engine: Engine, mut end: End, shared: &mut SharedRunState) {
         let (phase, attempts) = (self.phase(), take(&mut self.attempts));
         shared.run.ids.include(engine.ids);
-        let mut view = View::DiedEarlier;
+        let (mut view, lifetime) = (View::DiedEarlier, end.lifetime);
         if end.ending == Ending::Interrupted || self.stage == Stage::Dismissed {
             return;
         }
@@ -239,13 +210,13 @@ impl Worker {
             shared.stopped = true;
             return;
         }
-        match (self.stage, self.queue.front()) {
+        match (self.stage, self.queue.current()) {
             (Stage::Starting, _) => return startup::never_listed(engine, end, shared),
-            (Stage::Testing, Some(&position)) if end.output.started => {
+            (Stage::Testing, Some(position)) if end.output.started => {
                 shared.add_outside(phase, take(&mut end.output.outside), "");
                 let (test, quit) = (shared.plan.test(position), engine.alive_at_exit.is_some());
                 let attempt = Attempt::cut_short(test, end, quit, &shared.options.settings);
-                self.count(position, attempt, shared);
+                self.queue.add_attempt(attempt, &attempts, shared);
             }
             (Stage::Testing, _) if !attempts.is_empty() => {
                 let failure = end.failure("between two tests");
@@ -260,14 +231,11 @@ impl Worker {
                 let alive = engine
                     .alive_at_exit
                     .filter(|_| self.stage == Stage::Quitting);
-                let freed = self.rerun.as_ref().map(|rerun| !rerun.free.is_empty());
+                let freed = self.queue.rerun().map(|rerun| !rerun.free.is_empty());
                 view = shutdown::judge(alive, end, freed == Some(true), shared);
             }
         }
-        let end = ProcessEnd { attempts, view };
-        if self.rerun.is_some() || !end.is_free_of_leaks() {
-            self.ends.push(end);
-        }
+        self.queue.add_end(ProcessEnd { attempts, view }, lifetime);
     }
 
     /// Where a finding between two jobs belongs.
@@ -279,106 +247,34 @@ impl Worker {
         }
     }
 
-    fn count(&mut self, position: usize, attempt: Attempt, shared: &mut SharedRunState) {
-        let test = shared.plan.test(position);
-        if let Some(result) = (self.tally.as_mut()).and_then(|tally| tally.add(test, attempt)) {
-            self.tally = None;
-            self.queue.pop_front();
-            if self.rerun.is_none() {
-                shared.finish_test(position, result);
-            } else if !result.status.failed() {
-                self.passed_again.push(position);
-            }
-        }
-    }
-
-    /// Goes on to the next attempt, or lets the process quit when there is none.
+    /// Goes on to the next attempt, or lets the process quit when it is to have no more.
     fn advance(&mut self, shared: &mut SharedRunState) {
-        let next = self.next_test(shared);
+        let next = self.queue.next_test(shared);
         let Some(position) = next.filter(|_| self.sent > 0 || !shared.stopped) else {
             return self.close(shared);
         };
         if self.engine.is_none() {
             return self.start_engine(shared);
         }
-        if self.tally.is_none() {
-            self.tally = Some(self.new_tally(position, shared));
-            if self.rerun.is_none() {
-                shared.report(Event::Started { position });
-            }
+        if let Some(last) = self.attempts.last()
+            && !(shared.plan).may_follow(last.position, position, &shared.options)
+        {
+            return self.close(shared);
         }
+        self.queue.begin(position, shared);
         if self.sent == 0 {
-            let jobs = self.jobs_ahead(shared);
+            let jobs = self.queue.jobs_ahead(shared);
             self.sent = jobs.len();
             self.send(jobs, shared);
         }
         self.enter(Stage::Testing, shared);
     }
 
-    /// Gives the tests on the way that are left out their results.
-    fn next_test(&mut self, shared: &mut SharedRunState) -> Option<usize> {
-        loop {
-            if self.queue.is_empty() && self.rerun.is_none() {
-                self.queue = shared.take_batch(self.host)?.into();
-            }
-            let position = *self.queue.front()?;
-            let Some(result) = shared.plan.left_out(position, &shared.options) else {
-                return Some(position);
-            };
-            self.queue.pop_front();
-            shared.report(Event::Started { position });
-            shared.finish_test(position, result);
-        }
-    }
-
-    fn new_tally(&self, position: usize, shared: &SharedRunState) -> Tally {
-        let options = &shared.options;
-        let repeat = if self.rerun.is_some() {
-            1
-        } else {
-            options.repeat
-        };
-        let test = shared.plan.test(position);
-        Tally::new(test, &options.settings, options.retries, repeat)
-    }
-
-    /// The jobs that can be sent at once: up to the first whose outcome decides what comes next.
-    fn jobs_ahead(&self, shared: &SharedRunState) -> Vec<Job> {
-        let SharedRunState { plan, options, .. } = shared;
-        let one_by_one = options.isolate || (options.fail_fast && self.rerun.is_none());
-        let is_run = |&&position: &&usize| plan.left_out(position, options).is_none();
-        let mut jobs = Vec::new();
-        for &position in self.queue.iter().filter(is_run) {
-            let is_last = match &self.tally {
-                Some(tally) if jobs.is_empty() => tally.is_last(),
-                _ => self.new_tally(position, shared).is_last(),
-            };
-            jobs.push(Job::Test(plan.order[position]));
-            if !is_last || one_by_one {
-                break;
-            }
-        }
-        jobs
-    }
-
     fn start_engine(&mut self, shared: &mut SharedRunState) {
         shared.last_engine += 1;
-        let (engine, host) = (shared.last_engine, self.host);
+        let (engine, host) = (shared.last_engine, self.queue.host);
         shared.orders.push_back(Order::Start { engine, host });
         self.await_listing(engine, shared);
-    }
-
-    /// Classes are worth learning where no later process will name what this one leaks.
-    fn last_jobs(&self, shared: &SharedRunState) -> Vec<Job> {
-        let options = &shared.options;
-        let is_last_look = match options.settings.checks.leaks {
-            Level::Fail => options.mode != Mode::Supervised,
-            level => level == Level::Warn,
-        };
-        let free = self.rerun.as_ref().map(|rerun| rerun.free.clone());
-        let inspect = free.or(is_last_look.then(Vec::new));
-        let inspect = inspect.map(|free| Job::Inspect { free });
-        inspect.into_iter().chain([Job::Quit]).collect()
     }
 
     fn await_listing(&mut self, engine: EngineId, shared: &mut SharedRunState) {
@@ -388,7 +284,7 @@ impl Worker {
 
     fn close(&mut self, shared: &mut SharedRunState) {
         self.send(
-            [vec![Job::AfterRun], self.last_jobs(shared)].concat(),
+            [vec![Job::AfterRun], self.queue.last_jobs(shared)].concat(),
             shared,
         );
         self.enter(Stage::AfterRun, shared);
@@ -409,14 +305,15 @@ impl Worker {
         self.stage = stage;
         let (settings, limits) = (&shared.options.settings, shared.options.limits);
         let mut slow_after = None;
-        let limit = match (stage, self.queue.front()) {
-            (Stage::Starting, _) if self.host == Host::Editor => {
+        let limit = match (stage, self.queue.current()) {
+            (Stage::Starting, _) if self.queue.host == Host::Editor => {
                 (limits.startup).saturating_add(Duration::from_millis(settings.scan_timeout_ms))
             }
             (Stage::Starting, _) => limits.startup,
-            (Stage::Testing, Some(&position)) => {
+            (Stage::Testing, Some(position)) => {
                 let test = shared.plan.test(position);
-                slow_after = (!test.has_tag("slow") && self.rerun.is_none()).then_some(limits.slow);
+                slow_after =
+                    (!test.has_tag("slow") && self.queue.gives_results()).then_some(limits.slow);
                 Duration::from_millis(settings.timeout_ms(test)).saturating_add(GRACE)
             }
             (Stage::Quitting, _) => limits.shutdown,

@@ -142,6 +142,9 @@ pub struct TestArgs {
     /// Stop at the first failure
     #[arg(long)]
     pub fail_fast: bool,
+    /// Do not run a failed test again to look for an earlier test as its cause
+    #[arg(long)]
+    pub no_diagnose: bool,
     /// Give every failing test this many more attempts
     #[arg(long, value_name = "N")]
     pub retries: Option<u32>,

@@ -123,6 +123,8 @@ fn test_once(
     let quiet = output.quiet || (!output.verbose && flags.quiet.unwrap_or(config.quiet));
     let mut options = args.options(project, flags)?;
     options.hash_libraries = !files.json.is_empty() && !output.reproducible;
+    let diagnoses = config.diagnose && !args.no_diagnose;
+    options.tests.diagnose = diagnoses.then(|| args.rerun_words(root, flags));
     if args.watch {
         options.tests.first = failed::LastFailures::read(project).tests;
     }

@@ -34,6 +34,9 @@ fn wave() -> Gd<AudioStream> {
 #[gdextest::test] fn beside_a_free(ctx: &TestContext) { auto(ctx).set("save", &Variant::nil()); let _ = Node3D::new_alloc(); }
 #[gdextest::test] fn holds_older(ctx: &TestContext) { std::mem::forget(auto(ctx).get("save")); }
 #[gdextest::test] fn only_once() { if once("leaked") { let _ = Node::new_alloc(); } }
+#[gdextest::test] fn rid_once() { if once("rid") { rid() } }
+#[gdextest::test] fn image_once() { if once("image") { image() } }
+#[gdextest::test(cases((1), (2), (3), (4), (5), (6), (7), (8), (9), (10)))] fn images(_number: i32) { image() }
 #[gdextest::test] fn passes_once() { expect!(once("passed")); }
 #[gdextest::test(tags(flaky))] fn crashes_once() { if once("crashed") { std::process::abort() } }
 #[gdextest::test] fn named_like_a_sound() { let _ = AudioStreamPlaybackMeter::new_alloc(); }
@@ -109,10 +112,11 @@ fn nothing_masks_a_leak() {
     check(&project, "innocent,crashes_once", &[RID]);
     check(&project, "innocent", &[("beside_a_free", "1 Node3D")]);
     check(&project, "innocent", &[("only_once", "1 Node")]);
-    let ran = project.test("--filter allowed,passes_once").exits(1);
+    check(&project, "allowed,passes_once", &[]);
+    let ran = project.test("--filter allowed,rid_once").exits(1);
     assert!(
         ran.failures("(run).shutdown")
-            .starts_with("unchecked: 1 test could not")
+            .contains("1 of type GodotBody2D")
     );
 }
 
@@ -131,6 +135,11 @@ fn only_the_holder_is_blamed() {
     let ran = project.test("--filter many/*,innocent -j 2").exits(1);
     assert_eq!(ran.failed().len(), 10);
     assert!(ran.failures("tests.many/9").ends_with("5000 Node"));
+    let ran = project
+        .test("--filter images/*,uses_cache,holds_cache")
+        .exits(1);
+    assert_eq!(ran.failed().len(), 11, "{}", ran.stdout);
+    assert_eq!(ran.result("tests.uses_cache")["status"], "pass");
 }
 
 #[test]
@@ -174,6 +183,7 @@ fn a_leak_from_start_up_is_named_and_is_relaxed_alone() {
             "gives_to_spare",
             &[("canvas_rid", "1 of type CanvasItem"), IMAGE],
         );
+        project.test("image_once").exits(1).says("image_once made");
     }
 }
 

@@ -15,6 +15,7 @@ mod examples;
 mod first_run;
 mod imports;
 mod init;
+mod isolation;
 mod leaks;
 mod manual;
 mod merge;

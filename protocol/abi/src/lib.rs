@@ -8,7 +8,8 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 
 /// Raised on any change to the types below. It is the first field of [`Suite`] in every version.
-pub const VERSION: u32 = 1;
+/// Flags and entries of [`Host`] are only added, at the end, so a runtime also serves older SDKs.
+pub const VERSION: u32 = 2;
 
 pub const SUITE_CLASS: &str = "GdextestSuite";
 pub const SUITE_METHOD: &str = "table";
@@ -61,6 +62,8 @@ pub mod flag {
     pub const ALLOW_ERRORS: u32 = 1 << 3;
     pub const ALLOW_PANICS: u32 = 1 << 4;
     pub const ALLOW_LEAKS: u32 = 1 << 5;
+    pub const ISOLATE: u32 = 1 << 6;
+    pub const ISOLATE_SUITE: u32 = 1 << 7;
 }
 
 /// One registered test.
@@ -152,7 +155,7 @@ pub struct Host {
     pub fail_unequal: extern "C" fn(Place, headline: Text, left: Text, right: Text),
     pub skip: extern "C" fn(reason: Text),
     /// Reports a panic as it starts. It fails the test unless `caught` is given the returned ticket.
-    /// Returns 0 outside a test.
+    /// Outside a test, it fails the run at once.
     pub panicked: extern "C" fn(Place, message: Text) -> u64,
     pub caught: extern "C" fn(ticket: u64),
     pub expect_error: extern "C" fn(Place, text: Text),
@@ -194,4 +197,10 @@ pub struct Host {
     /// Moves the pointer to the middle of a Control.
     pub input_hover: extern "C" fn(control: u64) -> Refusal,
     pub input_button: extern "C" fn(button: i32, pressed: bool) -> Refusal,
+
+    /// Fails and stops the test if the wait has not resolved after this much game time.
+    pub wait_within: extern "C" fn(id: u64, seconds: f64) -> Refusal,
+    pub expect_quit: extern "C" fn(Place) -> Refusal,
+    /// The SDK has cut short work that the test left pending. An autoload may have been relying on it.
+    pub ended_pending_work: extern "C" fn(),
 }

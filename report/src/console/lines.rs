@@ -54,7 +54,7 @@ impl<W: Write> Lines<W> {
         writeln!(self.out, "{color}{}{color:#}", text.replace("##[", "## ["))
     }
 
-    fn indented(&mut self, color: Style, text: &str) -> io::Result<()> {
+    pub fn indented(&mut self, color: Style, text: &str) -> io::Result<()> {
         text.lines()
             .try_for_each(|line| self.line(color, &format!("    {line}")))
     }

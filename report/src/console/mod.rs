@@ -120,6 +120,19 @@ impl<W: Write> Console<W> {
                 )
             }
             Event::Amended { result, .. } => self.catch_up(true).and_then(|()| self.amend(result)),
+            Event::Explained { position, cause } => {
+                self.catch_up(true)?;
+                let id = self.tests[*position].id();
+                self.out.line(RED, &format!("[  CAUSE   ] {id}"))?;
+                self.out.indented(PLAIN, &cause.message)
+            }
+            Event::TracingLeaks => {
+                self.catch_up(true)?;
+                self.out.line(
+                    PLAIN,
+                    "[  AGAIN   ] running tests again, to see which of them leak",
+                )
+            }
             Event::RunFailed { entry } => self.catch_up(true).and_then(|()| self.run_failed(entry)),
             Event::Ended { results } => {
                 self.catch_up(true)?;

@@ -194,6 +194,7 @@ fn read_test(table: &mut Table) -> Result<TestConfig> {
     Ok(TestConfig {
         jobs: table.take(&["test.jobs"], jobs)?,
         retries: table.take(&["test.retries"], count)?.unwrap_or(0),
+        diagnose: table.take(&["test.diagnose"], boolean)?.unwrap_or(true),
         slow_ms: table.take(&["test.slow_ms"], positive)?.unwrap_or(5000),
         alone: table.take(&["test.alone"], strings)?.unwrap_or_default(),
         pass_env: table.take(&["test.pass_env"], strings)?.unwrap_or_default(),

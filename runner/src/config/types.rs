@@ -51,6 +51,7 @@ pub struct CppConfig {
 pub struct TestConfig {
     pub jobs: Option<Jobs>,
     pub retries: u32,
+    pub diagnose: bool,
     pub slow_ms: u64,
     /// Patterns of suites.
     pub alone: Vec<String>,

@@ -13,13 +13,16 @@ use gdextest_protocol::ids::{self, IdLimits};
 use gdextest_protocol::wire::{AliveAtExit, ObjectSort};
 use godot::classes::Performance;
 use godot::classes::performance::Monitor;
+use godot::init::is_editor_hint;
 use godot::prelude::*;
 
 use self::table::{Search, next_serial};
 use crate::engine_abi::object_db;
-use crate::objects;
+use crate::{objects, scene};
 
 const PLAYBACK: &str = "AudioStreamPlayback";
+/// The engine leaks one of these when a node is freed while it awaits it.
+const AWAITABLE: [&str; 3] = ["SceneTreeTimer", "Tween", "Tweener"];
 /// The latest survivors are watched, since one that dies hides a new one from the object count.
 const WATCHED: usize = 256;
 
@@ -31,6 +34,8 @@ struct Census {
     attempts: Vec<Range<u64>>,
     /// The serial number and the count of objects at the latest look.
     counted: (u64, usize),
+    /// Where start-up or the running attempt began: the serial number, and the count of objects that are not in the tree.
+    opened: (u64, usize),
     /// No index from this one up is in use.
     bound: usize,
     highest_index: usize,
@@ -72,6 +77,40 @@ pub fn made_by_this_attempt(id: u64) -> bool {
     })
 }
 
+/// Before the autoloads enter the tree.
+pub fn begin_start_up() {
+    CENSUS.with_borrow_mut(|census| {
+        census.was_used = census.used_indices(alive());
+        // The editor makes too many objects to search, and none of them is the game's.
+        let before = if is_editor_hint() {
+            usize::MAX
+        } else {
+            outside_the_tree()
+        };
+        census.opened = (census.counted.0, before);
+    });
+}
+
+fn outside_the_tree() -> usize {
+    alive().saturating_sub(scene::tree().get_node_count() as usize)
+}
+
+/// What start-up or the running attempt has made so far and is alive, unless it is only nodes in the tree.
+pub fn newest_objects() -> Vec<u64> {
+    CENSUS.with_borrow_mut(|census| {
+        let (since, before) = census.opened;
+        let has_died = |id: &&u64| !object_db::is_alive(**id);
+        if outside_the_tree() + census.watched.iter().filter(has_died).count() <= before {
+            return Vec::new();
+        }
+        let at_opening = census.counted;
+        let expected = alive().saturating_sub(at_opening.1);
+        let (found, _) = census.find_among(since..next_serial(), expected);
+        census.counted = at_opening;
+        found
+    })
+}
+
 pub fn begin_attempt() {
     CENSUS.with_borrow_mut(|census| {
         if census.attempts.is_empty() {
@@ -80,11 +119,12 @@ pub fn begin_attempt() {
         census.watched.retain(|&id| object_db::is_alive(id));
         census.recount(alive());
         census.attempts.push(census.counted.0..u64::MAX);
+        census.opened = (census.counted.0, outside_the_tree());
     });
 }
 
-/// Says whether it left objects alive, as far as the count shows.
-pub fn end_attempt() -> bool {
+/// Gives the objects that it left alive, if the count shows any.
+pub fn end_attempt() -> Option<Vec<u64>> {
     CENSUS.with_borrow_mut(Census::name_survivors)
 }
 
@@ -181,6 +221,7 @@ pub fn last_objects() -> LastObjects {
             is_held: ids::is_ref_counted(id) || named.is_some_and(is_part_of_node),
             class: named.map(|object| object.class.clone()),
             is_playback: object_db::inherits(id, PLAYBACK),
+            is_awaitable: AWAITABLE.iter().any(|class| object_db::inherits(id, class)),
         };
         (id, sort)
     };
@@ -228,21 +269,30 @@ impl Census {
         }
     }
 
-    fn name_survivors(&mut self) -> bool {
+    fn name_survivors(&mut self) -> Option<Vec<u64>> {
         let (alive_before, watched) = (self.counted.1, self.watched.len());
         self.recount(alive());
         let (now, alive) = self.counted;
-        let Some(serials) = self.attempts.last_mut() else {
-            return false;
-        };
+        let serials = self.attempts.last_mut()?;
         serials.end = now;
-        let mut search = Search::among(serials.clone());
+        let serials = serials.clone();
         self.watched.retain(|&id| object_db::is_alive(id));
         let expected = (alive + watched - self.watched.len()).saturating_sub(alive_before);
         if expected == 0 {
-            return false;
+            return None;
         }
-        let used = self.used_indices(alive);
+        let found;
+        (found, self.was_used) = self.find_among(serials, expected);
+        self.name(&found);
+        self.watched.extend(&found);
+        self.watched
+            .drain(..self.watched.len().saturating_sub(WATCHED));
+        Some(found)
+    }
+
+    /// Also gives the indices in use.
+    fn find_among(&mut self, serials: Range<u64>, expected: usize) -> (Vec<u64>, Vec<bool>) {
+        let (mut search, used) = (Search::among(serials), self.used_indices(alive()));
         let (old, new): (Vec<usize>, Vec<usize>) = (0..used.len())
             .filter(|&index| used[index])
             .partition(|&index| self.was_used.get(index) == Some(&true));
@@ -250,12 +300,7 @@ impl Census {
         let missing = expected.saturating_sub(found.len());
         let in_old = old.into_iter().rev().filter_map(|at| search.find(at));
         found.extend(in_old.take(missing));
-        self.was_used = used;
-        self.name(&found);
-        self.watched.extend(&found);
-        self.watched
-            .drain(..self.watched.len().saturating_sub(WATCHED));
-        true
+        (found, used)
     }
 
     fn find_all(&mut self, alive: usize) -> Vec<u64> {

@@ -113,9 +113,18 @@ impl ByHand {
         job.unwrap_or(Job::Quit)
     }
 
+    pub fn drop_jobs(&self) {
+        let mut run = self.verdict.lock().unwrap_or_else(PoisonError::into_inner);
+        run.iter_mut().for_each(|(_, jobs)| jobs.clear());
+    }
+
     fn conclude(&self, mut verdict: Verdict) -> Result<Exit, String> {
-        let (ending, elapsed) = (Ending::Exited(0), Duration::ZERO);
-        verdict.observe(0, Observation::Ended { ending, elapsed });
+        let end = Observation::Ended {
+            ending: Ending::Exited(0),
+            elapsed: Duration::ZERO,
+            lifetime: Duration::ZERO,
+        };
+        verdict.observe(0, end);
         let refused = |refusal| format!("error: {refusal}");
         if self.flags.list {
             let tests = verdict.into_list().map_err(refused)?;

@@ -35,6 +35,19 @@ pub fn settings() -> Option<&'static Settings> {
     })
 }
 
+pub fn is_supervised() -> bool {
+    matches!(LINK.get(), Some(Link::Supervised(_)))
+}
+
+/// Forgets the jobs that were sent ahead.
+pub fn drop_jobs() {
+    match LINK.get() {
+        Some(Link::Supervised(link)) => link.drop_jobs(),
+        Some(Link::ByHand(link)) => link.drop_jobs(),
+        None => {}
+    }
+}
+
 /// `None` is for whichever test library is loaded.
 pub fn tests() -> Option<&'static Tests> {
     match LINK.get()? {

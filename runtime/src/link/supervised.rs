@@ -70,6 +70,11 @@ impl Supervised {
         or_exit(writer.flush());
     }
 
+    pub fn drop_jobs(&self) {
+        let (_, jobs) = &mut *self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        jobs.clear();
+    }
+
     pub fn next_job(&self) -> Job {
         let (reader, jobs) = &mut *self.reader.lock().unwrap_or_else(PoisonError::into_inner);
         loop {

@@ -41,6 +41,9 @@ pub static HOST: Host = Host {
     input_move,
     input_hover,
     input_button,
+    wait_within,
+    expect_quit,
+    ended_pending_work,
 };
 
 fn at(kind: Kind, place: Place, message: String) -> Failure {
@@ -222,4 +225,21 @@ extern "C" fn input_hover(control: u64) -> Refusal {
 
 extern "C" fn input_button(button: i32, pressed: bool) -> Refusal {
     answer(|test| test.input.button(button, pressed))
+}
+
+extern "C" fn wait_within(id: u64, seconds: f64) -> Refusal {
+    answer(|test| test.waits.limit(id, seconds))
+}
+
+extern "C" fn expect_quit(place: Place) -> Refusal {
+    answer(|test| {
+        (test.expected_quit).get_or_init(|| at(Kind::Check, place, String::new()));
+        Ok(())
+    })
+}
+
+extern "C" fn ended_pending_work() {
+    if let Ok(test) = test_state::current() {
+        test.has_ended_work.set(true);
+    }
 }

@@ -1,7 +1,7 @@
 //! Finds the test library's table and reads its tests.
 
 use gdextest_abi::{self as abi, Case, Suite, flag};
-use gdextest_protocol::test::{Allow, Test};
+use gdextest_protocol::test::{Allow, Isolate, Test};
 use gdextest_protocol::wire::Unusable;
 use godot::classes::{ClassDb, Os};
 use godot::obj::Singleton;
@@ -24,13 +24,13 @@ pub fn attach() -> Result<(&'static Suite, Vec<Test>), Unusable> {
     let table = address().ok_or(Unusable::NoTests)? as *const Suite;
     // SAFETY: only an SDK gives this address, and every version of its table starts with the version.
     let version = unsafe { table.cast::<u32>().read() };
-    if version != abi::VERSION {
+    if !(1..=abi::VERSION).contains(&version) {
         return Err(Unusable::AbiMismatch {
             sdk: version,
             runtime: abi::VERSION,
         });
     }
-    // SAFETY: the versions agree, and the library stays loaded for as long as the main loop runs.
+    // SAFETY: its version is one that we serve, and the library stays loaded for as long as the main loop runs.
     let suite = unsafe { &*table };
     let tests = list(suite);
     if tests.is_empty() {
@@ -62,6 +62,8 @@ fn read(case: Case) -> Test {
         ignored: has(flag::IGNORE).then(|| case.ignore_reason.read()),
         real_time: has(flag::REAL_TIME),
         alone: has(flag::ALONE),
+        isolate: (has(flag::ISOLATE).then_some(Isolate::Test))
+            .or(has(flag::ISOLATE_SUITE).then_some(Isolate::Suite)),
         allow: Allow {
             errors: has(flag::ALLOW_ERRORS),
             panics: has(flag::ALLOW_PANICS),

@@ -8,7 +8,7 @@
 
 namespace gdextest::abi {
 
-constexpr static const uint32_t kVersion = 1;
+constexpr static const uint32_t kVersion = 2;
 
 constexpr static const uint32_t kIgnore = 1;
 
@@ -21,6 +21,10 @@ constexpr static const uint32_t kAllowErrors = (1 << 3);
 constexpr static const uint32_t kAllowPanics = (1 << 4);
 
 constexpr static const uint32_t kAllowLeaks = (1 << 5);
+
+constexpr static const uint32_t kIsolate = (1 << 6);
+
+constexpr static const uint32_t kIsolateSuite = (1 << 7);
 
 enum class WaitKind : uint32_t {
     Frames,
@@ -97,6 +101,9 @@ struct Host {
     Refusal (*input_move)(float x, float y);
     Refusal (*input_hover)(uint64_t control);
     Refusal (*input_button)(int32_t button, bool pressed);
+    Refusal (*wait_within)(uint64_t id, double seconds);
+    Refusal (*expect_quit)(Place);
+    void (*ended_pending_work)();
 };
 
 struct Case {

@@ -87,6 +87,12 @@ void TestContext::expect_error(const std::string &text, Here here) const {
     }
 }
 
+void TestContext::expect_quit(Here here) const {
+    if (!fail_if_ended(data_.get(), "context", here) && is_live(data_.get())) {
+        accept(state.host->expect_quit(abi::place(here.file, here.line)), here);
+    }
+}
+
 void TestContext::add_teardown(Teardown teardown, Here here) const {
     if (fail_if_ended(data_.get(), "context", here)) {
         return;
@@ -147,6 +153,13 @@ Awaiter::~Awaiter() {
     if (is_open()) {
         state.host->wait_end(id_, nullptr);
     }
+}
+
+Awaiter Awaiter::within(double seconds, Here here) && {
+    if (is_open()) {
+        accept(state.host->wait_within(id_, seconds), here);
+    }
+    return std::move(*this);
 }
 
 bool Awaiter::is_open() const { return id_ != 0 && !has_ended(test_); }

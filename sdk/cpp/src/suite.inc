@@ -71,7 +71,8 @@ static abi::Case describe(size_t index) {
     static constexpr std::pair<Tag, const char *> kNames[] = { { TAG_UNIT, "unit," }, { TAG_INTEGRATION, "integration," },
         { TAG_ASYNC, "async," }, { TAG_SLOW, "slow," }, { TAG_FLAKY, "flaky," }, { TAG_EDITOR, "editor," } };
     static constexpr std::pair<Tag, uint32_t> kFlags[] = { { TAG_IGNORE, abi::kIgnore }, { TAG_REAL_TIME, abi::kRealTime },
-        { TAG_ALONE, abi::kAlone }, { TAG_ALLOW_ERRORS, abi::kAllowErrors }, { TAG_ALLOW_LEAKS, abi::kAllowLeaks } };
+        { TAG_ALONE, abi::kAlone }, { TAG_ALLOW_ERRORS, abi::kAllowErrors }, { TAG_ALLOW_LEAKS, abi::kAllowLeaks },
+        { TAG_ISOLATE, abi::kIsolate }, { TAG_ISOLATE_SUITE, abi::kIsolateSuite } };
     // The ABI's texts must last.
     static std::deque<std::string> all_tags;
     const TestCase &test = TestRegistry::instance().all()[index];

@@ -167,6 +167,13 @@ impl TestContext {
         host::accept((host::get().track_ref)(host::caller(), host::id(object), 1));
     }
 
+    /// Lets the game call `SceneTree::quit` during this test, and fails if it does not. No frame passes
+    /// after a quit, so waits for frames or time then end at once.
+    #[track_caller]
+    pub fn expect_quit(&self) {
+        host::accept((host::get().expect_quit)(host::caller()));
+    }
+
     /// Allows one engine error or swallowed panic that contains `text`, and fails if none comes.
     #[track_caller]
     pub fn expect_error(&self, text: &str) {

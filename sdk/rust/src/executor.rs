@@ -10,7 +10,7 @@ use std::task::{Context, Poll, Wake, Waker};
 use gdextest_abi::{Place, Step, Text};
 
 use crate::TestContext;
-use crate::abi::host;
+use crate::abi::{host, tasks};
 use crate::panics::{self, Stopped};
 use crate::registry::{Body, Entry, Kind, Options, REGISTRY, Running};
 
@@ -47,6 +47,9 @@ pub fn wake_next_frame(waker: &Waker) {
 
 pub fn select(test: &'static Entry, options: &'static Options) {
     panics::watch();
+    tasks::begin();
+    // It runs after every other teardown, for the tasks that those start.
+    host::add_teardown(|| end_tasks(test));
     let hooks = REGISTRY
         .hooks
         .iter()
@@ -145,6 +148,15 @@ pub fn stop() {
     hooks
         .filter(|hook| matches!(hook.kind, Kind::AfterEach) && hook.applies_to(test))
         .for_each(run_hook);
+    // Before the teardowns free the objects that they wait on or use.
+    end_tasks(test);
+}
+
+fn end_tasks(test: &Entry) {
+    guard(test.place(), || {
+        tasks::end_pending();
+        None
+    });
 }
 
 pub fn run_hooks<'a>(hooks: impl Iterator<Item = &'a &'static Entry>) {

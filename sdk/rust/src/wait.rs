@@ -56,6 +56,15 @@ impl<'a, T> Wait<'a, T> {
         self.timeout_ms = u64::try_from(limit.as_millis()).unwrap_or(u64::MAX).max(1);
         self
     }
+
+    /// Fails the test at once if the wait has not resolved when a `Timer` of this length would have fired.
+    #[track_caller]
+    pub fn within(self, seconds: f64) -> Self {
+        if let Some(id) = self.id {
+            host::accept((host::get().wait_within)(id, seconds));
+        }
+        self
+    }
 }
 
 impl Wait<'_> {

@@ -86,6 +86,14 @@ impl Amount {
         }
     }
 
+    pub fn made_by(&self, position: usize) -> Self {
+        let made = self.by_test.get(&position).cloned();
+        Self {
+            by_test: made.map(|made| (position, made)).into_iter().collect(),
+            ..Self::default()
+        }
+    }
+
     pub fn makes_root(&self, position: usize) -> bool {
         self.by_test.get(&position).is_some_and(Objects::has_root)
     }

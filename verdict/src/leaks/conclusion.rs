@@ -35,7 +35,7 @@ pub fn conclude(mut tracer: Tracer, plan: &Plan, checks: Checks, outcomes: &mut 
         outcomes,
         blamed: tracer.blamed,
         reported: (tracer.unchecked.iter())
-            .filter(|(_, reason)| **reason == Unchecked::TooMany)
+            .filter(|(_, reason)| matches!(reason, Unchecked::TooMany | Unchecked::Stopped))
             .map(|(&position, _)| position)
             .collect(),
     };
@@ -73,11 +73,8 @@ impl Conclusion<'_> {
     }
 
     fn blame_makers(&mut self, leak: &Amount, is_guilty: impl Fn(usize) -> bool) {
-        for (&position, made) in leak.by_test.iter().filter(|(at, _)| is_guilty(**at)) {
-            self.blamed.entry(position).or_insert_with(|| Amount {
-                by_test: [(position, made.clone())].into(),
-                ..Amount::default()
-            });
+        for &position in leak.by_test.keys().filter(|&&at| is_guilty(at)) {
+            (self.blamed.entry(position)).or_insert_with(|| leak.made_by(position));
         }
     }
 
@@ -91,7 +88,10 @@ impl Conclusion<'_> {
             self.blame_makers(leak, |at| leak.makes_root(at));
         }
         let is_known = |at| self.blamed.contains_key(at) || self.reported.contains(at);
-        if !sighting.has_excuse() && !sighting.tests.iter().any(is_known) {
+        // A flaky test's failed attempt may be the holder, but a green run needs more than that.
+        let is_doubtful =
+            !sighting.has_sound && !leak.by_test.is_empty() && !self.outcomes.has_failure();
+        if (is_doubtful || !sighting.has_excuse()) && !sighting.tests.iter().any(is_known) {
             self.reported.extend(&sighting.tests);
             let failure = self.unexplained(leak).into_iter().map(|failure| {
                 let again = "running tests again did not show whose fault that is";
@@ -166,12 +166,21 @@ impl Conclusion<'_> {
             let why = match reason {
                 Unchecked::NoCleanEnd => "the engine never quit cleanly",
                 Unchecked::NoBaseline => "with no test to run, the engine did not quit cleanly",
-                Unchecked::FailedAgain => "they did not pass when they were run again",
+                Unchecked::FailedAgain => {
+                    "it takes a second run in a new process, and that run did not pass"
+                }
+                Unchecked::Stopped => {
+                    "something leaked, and the run was stopped before that was traced"
+                }
                 Unchecked::TooMany => "there were too many leaks to trace",
             };
-            let (first, tests) = (self.plan.test(tests[0]).id(), count(tests.len(), "test"));
-            let message =
-                format!("{tests} could not be checked for leaks, {first} among them: {why}");
+            let first = self.plan.test(tests[0]).id();
+            let message = match tests.len() {
+                1 => format!("{first} could not be checked for leaks: {why}"),
+                many => format!(
+                    "{many} tests could not be checked for leaks, {first} among them: {why}"
+                ),
+            };
             self.add(level, Some(Failure::nowhere(Kind::Unchecked, message)));
         }
     }

@@ -35,7 +35,8 @@ impl ProcessEnd {
     pub fn is_free_of_leaks(&self) -> bool {
         match &self.view {
             View::Clear { alive, printed } => {
-                printed.as_ref().map_or(alive.is_empty(), |printed| {
+                let has_none = alive.iter().all(|objects| objects.sort.is_awaitable);
+                printed.as_ref().map_or(has_none, |printed| {
                     !printed.objects_leaked && printed.leaked_rids.is_empty()
                 })
             }
@@ -52,6 +53,8 @@ pub struct Rerun {
     pub tests: Vec<usize>,
     /// Classes of objects that leak even with no test. They are freed, so that they hold nothing.
     pub free: Vec<String>,
+    /// The earlier excess that it is only to show again, by its index.
+    pub repeats: Option<usize>,
 }
 
 pub struct Sighting {
@@ -110,7 +113,7 @@ impl Sighting {
                 alive.push(AliveAtExit { sort, count });
             }
         }
-        for objects in &alive {
+        for objects in alive.iter().filter(|objects| !objects.sort.is_awaitable) {
             // The runtime waits for the mixer only if it has named a playback.
             sighting.has_sound |= objects.sort.is_playback && objects.sort.class.is_none();
             let maker = objects.sort.made_by.and_then(|at| end.attempts.get(at));

@@ -23,6 +23,7 @@ pub enum Unchecked {
     NoBaseline,
     FailedAgain,
     TooMany,
+    Stopped,
 }
 
 /// A process that leaked more than the baseline, with that excess.
@@ -43,6 +44,8 @@ pub struct Tracer {
     queue: VecDeque<(Host, Vec<usize>)>,
     /// Tests that made none of an excess, by its index. They run again only if the makers do not explain it.
     bystanders: Vec<(usize, Vec<usize>)>,
+    /// Excesses that the baseline's objects may be holding. That is believed only if they show again.
+    doubts: Vec<usize>,
     splits: usize,
     pub(super) baselines: BTreeMap<Host, Baseline>,
     /// Each comes before those of the processes that ran its tests again.
@@ -81,6 +84,13 @@ impl Tracer {
             .extend(failed.map(|&test| (test, Unchecked::FailedAgain)));
         let mut sightings =
             (ends.into_iter()).map(|end| Sighting::new(rerun.host, end, Some(rerun), |_| true));
+        if let Some(index) = rerun.repeats {
+            let as_is = &self.baselines.entry(rerun.host).or_default().as_is;
+            let mut leaks = sightings.filter_map(|sighting| sighting.leak);
+            self.excesses[index].may_be_held_by_baseline =
+                leaks.any(|leak| !leak.without(as_is).is_empty());
+            return;
+        }
         if !rerun.tests.is_empty() {
             return self.unexamined.extend(sightings);
         }
@@ -98,7 +108,9 @@ impl Tracer {
             self.examine(sighting, facts.checks);
         }
         while self.queue.is_empty() && running.is_empty() {
-            let (index, tests) = self.bystanders.pop()?;
+            let Some((index, tests)) = self.bystanders.pop() else {
+                return self.next_doubt();
+            };
             let Excess { sighting, leak, .. } = &self.excesses[index];
             let blamed = sighting.tests.iter().filter_map(|at| self.blamed.get(at));
             if !leak.is_covered_by(blamed) {
@@ -110,12 +122,36 @@ impl Tracer {
             running.all(|others| facts.plan.may_overlap(tests, others))
         })?;
         let free = self.baselines.entry(host).or_default().free.clone();
-        Some(Rerun { host, tests, free })
+        Some(Rerun {
+            host,
+            tests,
+            free,
+            repeats: None,
+        })
+    }
+
+    fn next_doubt(&mut self) -> Option<Rerun> {
+        let index = self.doubts.pop().filter(|_| self.blamed.is_empty())?;
+        let Sighting { host, tests, .. } = &self.excesses[index].sighting;
+        Some(Rerun {
+            host: *host,
+            tests: tests.clone(),
+            free: Vec::new(),
+            repeats: Some(index),
+        })
+    }
+
+    /// For tests that were to run again when the run was stopped.
+    pub fn add_stopped(&mut self, tests: Vec<usize>) {
+        self.leave_unchecked(tests, Unchecked::Stopped);
     }
 
     /// For when no more processes can be started.
     pub(super) fn give_up(&mut self, facts: Facts) {
         self.take_first_runs(facts);
+        for (_, tests) in take(&mut self.queue) {
+            self.add_stopped(tests);
+        }
         for sighting in take(&mut self.unexamined) {
             match &sighting.leak {
                 Some(_) => self.add_untraced(sighting),
@@ -135,6 +171,7 @@ impl Tracer {
                 let sighting = Sighting::new(host, end, None, |at| facts.is_checked(at));
                 match (&sighting.leak, &mut died) {
                     _ if facts.checks.leaks == Level::Ignore => {}
+                    (Some(leak), _) if leak.is_empty() => {}
                     (Some(_), _) => self.unexamined.push(sighting),
                     (None, None) => died = Some(sighting),
                     (None, Some(died)) => {
@@ -220,6 +257,9 @@ impl Tracer {
         match tests[..] {
             [] => {}
             _ if is_unclear || excess.may_be_held_by_baseline => {
+                if excess.may_be_held_by_baseline && !sighting.has_excuse() {
+                    self.doubts.push(self.excesses.len());
+                }
                 self.queue.push_back((host, tests.clone()));
             }
             // What a flaky test's failed attempt left may be holding the rest.
@@ -233,8 +273,17 @@ impl Tracer {
                     |at: &usize| leak.by_test.contains_key(at) || sighting.excused.contains(at);
                 let (suspects, bystanders): (Vec<usize>, Vec<usize>) =
                     others.into_iter().partition(is_suspect);
+                let are_many = suspects.len() > FEW && roots.is_empty() && !has_other_root;
                 if bystanders.len() == tests.len() {
                     self.halve(host, bystanders);
+                } else if are_many && tests.is_sorted() {
+                    // A test can hold only what earlier ones made, so what leaks in both orders is its maker's.
+                    self.split_off(host, suspects.into_iter().rev().collect());
+                    self.bystanders.push((self.excesses.len(), bystanders));
+                } else if are_many && leak.outside.is_empty() && !sighting.has_excuse() {
+                    self.blamed
+                        .extend(suspects.iter().map(|&at| (at, leak.made_by(at))));
+                    self.bystanders.push((self.excesses.len(), bystanders));
                 } else {
                     let together = if roots.len() > FEW { roots.len() } else { 1 };
                     for group in roots.chunks(together).chain(suspects.chunks(1)) {

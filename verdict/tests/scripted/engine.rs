@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::ids::IdLimits;
+use gdextest_protocol::test::Isolate;
 use gdextest_protocol::wire::{AliveAtExit, Finish, Job, Message, ObjectSort};
 use gdextest_verdict::{Ending, Observation, Output};
 
-use crate::script::{Fault, Memory, Moment, Script, When};
+use crate::script::{Fault, Memory, Moment, Script, Scripted, When};
 
 /// What really happened in a run, as against what the verdict made of it.
 #[derive(Debug, Default)]
@@ -28,7 +29,8 @@ pub struct Engine {
     /// The test that it was last given, until its next job.
     pub running: Option<usize>,
     is_dead: bool,
-    attempts: usize,
+    /// The test of each attempt.
+    attempts: Vec<usize>,
     printed: Output,
     frees_startup_node: bool,
     leaked: Vec<(Option<usize>, &'static str)>,
@@ -78,8 +80,11 @@ impl Engine {
     fn end(&mut self, ending: Ending) {
         if !std::mem::replace(&mut self.is_dead, true) {
             self.hand_over_output();
-            let elapsed = Duration::ZERO;
-            self.said.push_back(Observation::Ended { ending, elapsed });
+            self.said.push_back(Observation::Ended {
+                ending,
+                elapsed: Duration::ZERO,
+                lifetime: Duration::from_millis(200),
+            });
         }
     }
 
@@ -142,19 +147,35 @@ impl Engine {
     }
 
     fn attempt(&mut self, index: usize, script: &Script, history: &mut History) {
-        let (scripted, me) = (&script.tests[index], self.attempts);
+        let (scripted, me) = (&script.tests[index], self.attempts.len());
         self.pass(Moment::BeforeTest(me), script, history);
         if self.is_dead {
             return;
         }
-        (self.running, self.attempts) = (Some(index), me + 1);
+        self.running = Some(index);
+        for &other in &self.attempts {
+            let pair = [&script.tests[other], scripted];
+            let is_apart = |one: &&Scripted| one.test.isolate == Some(Isolate::Test);
+            let isolates_suite = |one: &Scripted| {
+                one.test.isolate == Some(Isolate::Suite)
+                    && pair
+                        .iter()
+                        .filter(|of| of.test.suite == one.test.suite)
+                        .count()
+                        == 1
+            };
+            assert!(!pair[0].spoils_process && !pair.iter().any(is_apart));
+            assert!(!script.tests.iter().any(isolates_suite));
+        }
         self.say(Message::Started(Job::Test(index)));
         let earlier = history.attempts[index].len() as u32;
         let fault = scripted.fault.filter(|(_, when)| match when {
             When::Always => true,
             When::First(count) => earlier < *count,
             When::Later => earlier > 0,
+            When::After(other) => *other != index && self.attempts.contains(other),
         });
+        self.attempts.push(index);
         let fault = fault.map(|(fault, _)| fault);
         history.attempts[index].push(fault);
         let mut made = self.leaked.len() + self.in_autoload.len();
@@ -170,7 +191,11 @@ impl Engine {
             self.commit(fault, Message::Finding);
         }
         let alive = self.leaked.len() + self.in_autoload.len();
+        if scripted.spoils_process {
+            self.jobs.clear();
+        }
         self.say(Message::Finished(Finish {
+            needs_new_process: scripted.spoils_process,
             skipped: scripted.skips.then(String::new),
             left_objects: alive + usize::from(self.cache_made_by.is_some()) > made,
             ..Finish::default()
@@ -209,7 +234,7 @@ impl Engine {
                 made_by,
                 is_held: class != "Node",
                 class: Some(class.to_owned()),
-                is_playback: false,
+                ..ObjectSort::default()
             },
             count: 1,
         };

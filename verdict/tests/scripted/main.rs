@@ -6,6 +6,7 @@ mod play;
 mod script;
 
 use gdextest_protocol::event::Event;
+use gdextest_protocol::failure::Kind;
 use gdextest_protocol::results::TestResult;
 use gdextest_protocol::settings::{Checks, Level};
 use gdextest_verdict::Exit;
@@ -100,7 +101,8 @@ fn no_innocent_test_is_blamed(script: &Script, played: &Played) {
 /// With nothing to stop the run or to make its processes differ, the verdict is exact.
 fn every_guilty_test_is_named(script: &Script, played: &Played) {
     let (checks, history) = (script.options.settings.checks, &played.history);
-    let is_unsteady = |scripted: &Scripted| matches!(scripted.fault, Some((_, When::Later)));
+    let is_unsteady =
+        |scripted: &Scripted| matches!(scripted.fault, Some((_, When::Later | When::After(_))));
     if played.was_interrupted
         || script.options.fail_fast
         || script.cannot_start.is_some()
@@ -126,9 +128,11 @@ fn every_guilty_test_is_named(script: &Script, played: &Played) {
     let startup_leaks = script.startup_leaks_node || script.startup_leaks_rid;
     let fails_outside = played.results.results.iter().any(|entry| !entry.is_test());
     assert!(!fails_outside || (startup_leaks && checks.leaks.max(checks.shutdown) == Level::Fail));
-    let is_plain =
-        |one: &Scripted| one.fault.is_none() && !one.leaks() && !one.test.has_tag("editor");
-    if tests().all(is_plain)
+    let is_plain = |one: &Scripted| {
+        let is_apart = one.test.isolate.is_some() || one.spoils_process || one.test.allow.leaks;
+        one.fault.is_none() && !one.leaks() && !one.test.has_tag("editor") && !is_apart
+    };
+    if script.tests.iter().all(is_plain)
         && !startup_leaks
         && script.options.jobs == 1
         && !script.options.isolate
@@ -137,8 +141,26 @@ fn every_guilty_test_is_named(script: &Script, played: &Played) {
     }
 }
 
+fn only_the_true_cause_is_named(script: &Script, played: &Played) {
+    for scripted in &script.tests {
+        let failures = result(played, scripted)
+            .iter()
+            .flat_map(|result| &result.failures)
+            .collect::<Vec<_>>();
+        let Some(cause) = failures.iter().find(|failure| failure.kind == Kind::Order) else {
+            continue;
+        };
+        let Some((_, When::After(other))) = scripted.fault else {
+            panic!("{}", cause.message);
+        };
+        let other = script.tests[other].test.id();
+        assert!(cause.message.contains(&other), "{}", cause.message);
+    }
+}
+
 fn events_agree_with_the_results(played: &Played) {
     let mut latest = vec![None; played.results.results.len()];
+    let mut causes = vec![None; latest.len()];
     let mut started = vec![false; latest.len()];
     for event in &played.events {
         match event {
@@ -149,12 +171,17 @@ fn events_agree_with_the_results(played: &Played) {
                 assert!(started[*position]);
                 latest[*position] = Some(result);
             }
+            Event::Explained { position, cause } => causes[*position] = Some(cause),
             _ => {}
         }
     }
-    for (result, latest) in played.results.results.iter().zip(latest) {
+    for ((result, latest), cause) in played.results.results.iter().zip(latest).zip(causes) {
+        let mut latest = latest.cloned();
+        if let Some(cause) = cause {
+            latest.as_mut().unwrap().failures.push(cause.clone());
+        }
         assert_eq!(
-            latest,
+            latest.as_ref(),
             Some(result).filter(|_| result.is_test() && !result.not_run)
         );
     }
@@ -185,6 +212,7 @@ proptest! {
         }
         no_innocent_test_is_blamed(&script, &played);
         every_guilty_test_is_named(&script, &played);
+        only_the_true_cause_is_named(&script, &played);
         events_agree_with_the_results(&played);
     }
 }

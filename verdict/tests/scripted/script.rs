@@ -1,7 +1,7 @@
 //! What a scripted project does wrong, and the strategies that draw one.
 
 use gdextest_protocol::settings::{Checks, Host, Level, Settings};
-use gdextest_protocol::test::{Allow, Test};
+use gdextest_protocol::test::{Allow, Isolate, Test};
 use gdextest_verdict::{Mode, Options};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -43,6 +43,8 @@ pub enum When {
     First(u32),
     /// At every attempt but the first.
     Later,
+    /// When the test with this index has run before it in the process.
+    After(usize),
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +55,8 @@ pub struct Scripted {
     pub fails_untidily: bool,
     pub memory: Memory,
     pub skips: bool,
+    /// It changes something that cannot be put back.
+    pub spoils_process: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,7 +105,10 @@ fn one_in(count: u32) -> impl Strategy<Value = bool> {
 fn scripted() -> impl Strategy<Value = Scripted> {
     use {Fault::*, Memory::*};
     let fault = select(&[Check, Error, Panic, Sanitizer, Crash, Hang, Quit, Exit][..]);
-    let when = select(&[When::Always, When::First(1), When::First(2), When::Later][..]);
+    let when = prop_oneof![
+        4 => select(&[When::Always, When::First(1), When::First(2), When::Later][..]),
+        1 => (0..4_usize).prop_map(When::After),
+    ];
     let memory = prop_oneof![
         6 => select(&[Nothing, UsesCache, FillsAutoload][..]),
         1 => select(&[Node, Cycle, Rid, HoldsCache][..]),
@@ -115,7 +122,11 @@ fn scripted() -> impl Strategy<Value = Scripted> {
         one_in(8),
     );
     let faults = (rarely(6, (fault, when)), one_in(2), memory, one_in(12));
-    (0..3, marks, faults).prop_map(|(suite, marks, faults)| {
+    let apart = (
+        rarely(16, select(&[Isolate::Test, Isolate::Suite][..])),
+        one_in(16),
+    );
+    (0..3, marks, faults, apart).prop_map(|(suite, marks, faults, (isolate, spoils_process))| {
         let (ignored, alone, editor, flaky, may_leak, may_err) = marks;
         let (fault, fails_untidily, memory, skips) = faults;
         let tags = [("editor", editor), ("flaky", flaky)].into_iter();
@@ -124,6 +135,7 @@ fn scripted() -> impl Strategy<Value = Scripted> {
             tags: tags.filter(|tag| tag.1).map(|tag| tag.0.into()).collect(),
             ignored: ignored.then(String::new),
             alone,
+            isolate,
             allow: Allow {
                 leaks: may_leak,
                 errors: may_err,
@@ -137,6 +149,7 @@ fn scripted() -> impl Strategy<Value = Scripted> {
             fails_untidily,
             memory,
             skips,
+            spoils_process,
         }
     })
 }
@@ -145,31 +158,34 @@ fn options() -> impl Strategy<Value = Options> {
     let level = || rarely(6, select(&[Level::Warn, Level::Ignore][..]));
     let levels = [(); 5].map(|()| level().prop_map(Option::unwrap_or_default));
     let counts = (1..4_usize, rarely(5, 1..3_u32), rarely(8, 2..4_u32));
-    let flags = (one_in(8), one_in(10), rarely(3, 1..99_u32));
-    (levels, counts, flags).prop_map(|(levels, counts, (isolate, fail_fast, shuffle))| {
-        let [errors, panics, leaks, startup, shutdown] = levels;
-        let checks = Checks {
-            errors,
-            panics,
-            leaks,
-            startup,
-            shutdown,
-        };
-        let settings = Settings {
-            checks,
-            ..Settings::default()
-        };
-        let mut options = Options {
-            jobs: counts.0,
-            retries: counts.1.unwrap_or(0),
-            repeat: counts.2.unwrap_or(1),
-            isolate,
-            fail_fast,
-            ..Options::new(Mode::Supervised, Host::Runtime, settings)
-        };
-        options.selection.shuffle = shuffle;
-        options
-    })
+    let flags = (one_in(8), one_in(10), rarely(3, 1..99_u32), one_in(2));
+    (levels, counts, flags).prop_map(
+        |(levels, counts, (isolate, fail_fast, shuffle, diagnose))| {
+            let [errors, panics, leaks, startup, shutdown] = levels;
+            let checks = Checks {
+                errors,
+                panics,
+                leaks,
+                startup,
+                shutdown,
+            };
+            let settings = Settings {
+                checks,
+                ..Settings::default()
+            };
+            let mut options = Options {
+                jobs: counts.0,
+                retries: counts.1.unwrap_or(0),
+                repeat: counts.2.unwrap_or(1),
+                isolate,
+                fail_fast,
+                diagnose: diagnose.then(Vec::new),
+                ..Options::new(Mode::Supervised, Host::Runtime, settings)
+            };
+            options.selection.shuffle = shuffle;
+            options
+        },
+    )
 }
 
 fn outside() -> impl Strategy<Value = (Moment, Fault, Option<usize>)> {

@@ -87,6 +87,9 @@ public:
     Awaiter(Awaiter &&other) noexcept;
     ~Awaiter();
 
+    // Fails the test at once if the wait has not resolved when a Timer of this length would have fired.
+    Awaiter within(double seconds, Here here = Here()) &&;
+
     bool await_ready();
     void await_suspend(std::coroutine_handle<> waiting);
     void await_resume() const noexcept {}

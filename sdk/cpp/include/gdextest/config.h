@@ -28,6 +28,9 @@ enum Tag : uint32_t {
     TAG_ALONE = 1 << 19,
     TAG_ALLOW_ERRORS = 1 << 20,
     TAG_ALLOW_LEAKS = 1 << 21,
+    // The test, or its whole suite, gets an engine process to itself.
+    TAG_ISOLATE = 1 << 22,
+    TAG_ISOLATE_SUITE = 1 << 23,
 };
 
 inline constexpr int kDefaultTimeoutMs = 30000;

@@ -69,6 +69,10 @@ public:
     // Allows one engine error that contains the text, and fails the test if none comes.
     void expect_error(const std::string &text, Here here = Here()) const;
 
+    // Lets the game call SceneTree::quit during this test, and fails the test if it does not. No frame
+    // passes after a quit, so waits for frames or time then end at once.
+    void expect_quit(Here here = Here()) const;
+
     // Teardowns run last in, first out, however the body ended.
     void add_teardown(Teardown teardown, Here here = Here()) const;
     const std::vector<Teardown> &teardowns() const;

@@ -87,6 +87,7 @@ private:
 
 struct SignalAwaiter : Awaiter {
     explicit SignalAwaiter(Awaiter wait) : Awaiter(std::move(wait)) {}
+    SignalAwaiter within(double seconds, Here here = Here()) && { return SignalAwaiter(std::move(*this).Awaiter::within(seconds, here)); }
     std::vector<godot::Variant> await_resume();
 };
 

@@ -5,6 +5,8 @@
 
 #ifdef GDEXTEST_ENABLED
 
+#include <cstdio>
+#include <cstdlib>
 #include <limits>
 #include <sstream>
 #include <string>
@@ -40,6 +42,13 @@ template <class T> struct Exactly {
 
 namespace detail {
 template <class T> std::string show(const T &value);
+
+// A stream prints no numbers when the library's own libstdc++ meets the engine's shared one.
+template <class... Values> std::string printed(const char *format, Values... values) {
+    char text[64];
+    std::snprintf(text, sizeof text, format, values...);
+    return text;
+}
 }
 
 // Overload it for a type of your own, in that type's namespace or in this one, or give the type an operator<<.
@@ -55,29 +64,29 @@ std::string stringify(const T &value) {
     } else if constexpr (std::is_pointer_v<Plain>) {
         // Only the address: what it points to may be gone.
         const Plain pointer = value;
-        out << "0x" << std::hex << reinterpret_cast<uintptr_t>(pointer);
+        out << detail::printed("0x%jx", static_cast<uintmax_t>(reinterpret_cast<uintptr_t>(pointer)));
     } else if constexpr (std::is_floating_point_v<Plain>) {
         // Enough digits to tell apart values that differ, unless fewer already give the value back.
-        out << value;
-        if (Plain short_form{}; !(std::istringstream(out.str()) >> short_form) || short_form != value) {
-            out.str("");
-            out.precision(std::numeric_limits<Plain>::max_digits10);
-            out << value;
-        }
+        const long double wide = value;
+        const std::string brief = detail::printed("%Lg", wide);
+        const bool is_enough = static_cast<Plain>(std::strtold(brief.c_str(), nullptr)) == value;
+        out << (is_enough ? brief : detail::printed("%.*Lg", std::numeric_limits<Plain>::max_digits10, wide));
     } else if constexpr (std::is_same_v<Plain, char>) {
         out << (value >= ' ' && value <= '~' ? std::string(1, value) : std::to_string(value));
-    } else if constexpr (std::is_integral_v<Plain> && sizeof(Plain) <= sizeof(int)) {
-        // The other character types as numbers.
-        out << +value;
+    } else if constexpr (std::is_integral_v<Plain> && sizeof(Plain) <= sizeof(long long)) {
+        // The other character types too.
+        out << std::to_string(+value);
 #ifdef GDEXTEST_GODOT_CPP
     } else if constexpr (std::is_class_v<Plain> && std::is_convertible_v<const T &, godot::Variant>) {
         const godot::Variant variant = value;
         out << to_std_string(variant.stringify());
 #endif
+    } else if constexpr (std::is_enum_v<Plain> && std::is_convertible_v<Plain, long long> && !requires { operator<<(out, value); }) {
+        out << std::to_string(+value);
     } else if constexpr (requires { out << value; }) {
         out << value;
     } else if constexpr (std::is_enum_v<Plain>) {
-        out << +static_cast<std::underlying_type_t<Plain>>(value);
+        out << std::to_string(+static_cast<std::underlying_type_t<Plain>>(value));
     } else if constexpr (requires { value.begin() != value.end(); }) {
         const char *separator = "";
         out << '[';
@@ -87,7 +96,7 @@ std::string stringify(const T &value) {
         }
         out << ']';
     } else {
-        out << "(a value of " << sizeof(T) << " bytes with no operator<<)";
+        out << "(a value of " << std::to_string(sizeof(T)) << " bytes with no operator<<)";
     }
     return out.str();
 }

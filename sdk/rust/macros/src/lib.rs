@@ -29,6 +29,7 @@ use signature::Signature;
 /// | `cases(one(1), two(2))` | One test for each list of arguments. |
 /// | `real_time` | Frames pass no faster than the wall clock. |
 /// | `alone` | No other suite runs at the same time as this one. |
+/// | `isolate`, `isolate(suite)` | The test, or its whole suite, gets an engine process to itself. |
 /// | `allow(errors, panics, leaks)` | Switches these checks off for the test. |
 #[proc_macro_attribute]
 pub fn test(options: TokenStream, function: TokenStream) -> TokenStream {

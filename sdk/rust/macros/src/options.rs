@@ -9,7 +9,7 @@ use venial::Error;
 use crate::tokens::{is_punct, is_word, items, plain};
 
 const ACCEPTED: &str = "tags(a, b), timeout = \"5s\", should_panic [= \"text\"], ignore [= \"reason\"], \
-                        cases(name(arguments), ..), real_time, alone, allow(errors, panics, leaks)";
+                        cases(name(arguments), ..), real_time, alone, isolate, isolate(suite), allow(errors, panics, leaks)";
 
 #[derive(Default)]
 pub struct Options {
@@ -51,8 +51,11 @@ impl Options {
                     options.ignore_reason = Some(optional_text(rest)?);
                     options.flags.push(format_ident!("IGNORE"));
                 }
-                ("real_time" | "alone", []) => {
+                ("real_time" | "alone" | "isolate", []) => {
                     options.flags.push(format_ident!("{}", key.to_uppercase()))
+                }
+                ("isolate", [TokenTree::Group(what)]) if what.stream().to_string() == "suite" => {
+                    options.flags.push(format_ident!("ISOLATE_SUITE"))
                 }
                 ("allow", [TokenTree::Group(list)]) => {
                     for item in items(list.stream()) {

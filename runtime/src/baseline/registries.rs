@@ -1,0 +1,70 @@
+//! What a test can add to the engine, and nobody else can take out again exactly.
+
+use godot::classes::{Engine, ThemeDb};
+use godot::prelude::*;
+
+use super::{Change, Part};
+use crate::scene;
+use crate::watch::Watch;
+
+/// A singleton, and its method that lists what has been added. Older engines lack some.
+const LISTS: &[(&str, &str)] = &[
+    ("Engine", "get_singleton_list"),
+    ("GDExtensionManager", "get_loaded_extensions"),
+    ("Performance", "get_custom_monitor_names"),
+    ("TextServerManager", "get_interface_count"),
+    ("TranslationServer", "get_loaded_locales"),
+    ("TranslationServer", "get_translations"),
+    ("XRServer", "get_interface_count"),
+];
+
+pub struct Registries {
+    lists: Vec<(Callable, Variant)>,
+    /// Signals that come with no test's doing, each with its number of connections.
+    signals: Vec<(Signal, usize)>,
+    theme_edited: Watch,
+}
+
+fn signals_of(object: Gd<Object>) -> Vec<Signal> {
+    let (listed, key) = (object.get_signal_list(), "name".to_variant());
+    let names = listed.iter_shared();
+    let names = names.filter_map(|signal| signal.get(&key)?.try_to::<StringName>().ok());
+    names
+        .map(|name| Signal::from_object_signal(&object, &name))
+        .collect()
+}
+
+impl Registries {
+    pub fn take() -> Self {
+        let list = |&(singleton, method): &(&str, &str)| {
+            let list = Engine::singleton()
+                .get_singleton(singleton)?
+                .callable(method);
+            list.is_valid().then(|| (list.clone(), list.call(&[])))
+        };
+        let (tree, themes) = (scene::tree(), ThemeDb::singleton());
+        let themes = [themes.get_default_theme(), themes.get_project_theme()];
+        let themes = themes.iter().flatten();
+        let emitters = [tree.get_multiplayer().map(Gd::upcast), Some(tree.upcast())];
+        let signals = emitters.into_iter().flatten().flat_map(signals_of);
+        let counted = signals.map(|signal| (signal.clone(), signal.connections().len()));
+        Self {
+            lists: LISTS.iter().filter_map(list).collect(),
+            signals: counted.collect(),
+            theme_edited: Watch::new(
+                themes.map(|theme| Signal::from_object_signal(theme, "changed")),
+            ),
+        }
+    }
+}
+
+impl Part for Registries {
+    fn restore(&mut self) -> Change {
+        Change::lasting_if(
+            self.theme_edited.was_emitted()
+                || (self.lists.iter()).any(|(list, before)| list.call(&[]) != *before)
+                || (self.signals.iter())
+                    .any(|(signal, before)| signal.connections().len() > *before),
+        )
+    }
+}

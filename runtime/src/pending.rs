@@ -1,0 +1,147 @@
+//! Ends the timers, tweens and suspended scripts that a test leaves pending.
+//!
+//! An autoload may keep some going for ever, each starting the next. So as many as were the game's
+//! own and ended during the test may go on after it.
+
+use godot::classes::{RefCounted, SceneTreeTimer, Tween};
+use godot::prelude::*;
+
+use crate::baseline::Change;
+use crate::engine_abi::object_db;
+use crate::{census, objects, scene};
+
+const SCRIPT: &str = "GDScriptFunctionState";
+const SORTS: [&str; 3] = [SCRIPT, "SceneTreeTimer", "Tween"];
+
+/// An object of one of these acts on later tests for as long as it lives.
+const ACTIVE: &[&str] = &[
+    "Logger",
+    "MultiplayerAPI",
+    "MultiplayerPeer",
+    "PacketPeerUDP",
+    "ResourceFormatLoader",
+    "ResourceFormatSaver",
+    "TCPServer",
+    "Translation",
+    "TranslationDomain",
+    "UDPServer",
+];
+
+pub fn has_active_object(survivors: &[u64]) -> bool {
+    let is_active = |&id: &u64| ACTIVE.iter().any(|class| object_db::inherits(id, class));
+    survivors.iter().any(is_active)
+}
+
+/// It is held, because the engine leaks the locals of a script that is freed while only its own wait holds it.
+struct Work {
+    sort: &'static str,
+    object: Gd<RefCounted>,
+}
+
+impl Work {
+    fn find(id: u64) -> Option<Self> {
+        // The engine registers no class for a suspended script, and none of the three can be extended.
+        let class = object_db::class_of(id)?;
+        let sort = SORTS.into_iter().find(|&sort| class == sort)?;
+        let object = objects::find(id).ok()?;
+        Some(Self { sort, object })
+    }
+
+    fn is_pending(&self) -> bool {
+        let mut object = self.object.clone();
+        match self.sort {
+            // With no connection it can never go on, unless its caller holds it to resume it.
+            SCRIPT => object.call("is_valid", vslice![true]).booleanize(),
+            "Tween" => object.call("is_valid", &[]).booleanize(),
+            _ => object.get("time_left").to::<f64>() > 0.0 && object.has_connections("timeout"),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct PendingWork {
+    /// The game's own, from start-up on.
+    own: Vec<Work>,
+    /// The running attempt's, once its body has ended.
+    left: Vec<Work>,
+    timers: Vec<(Gd<SceneTreeTimer>, f64)>,
+    tweens: Vec<Gd<Tween>>,
+}
+
+impl PendingWork {
+    pub fn of_start_up() -> Self {
+        let found = census::newest_objects().into_iter().filter_map(Work::find);
+        Self {
+            own: found.filter(Work::is_pending).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Before the test's nodes are freed, so that nothing of the test's runs without them.
+    pub fn pause(&mut self) {
+        let is_new = |id: &u64| {
+            self.left
+                .iter()
+                .all(|work| objects::id(&work.object) != *id)
+        };
+        let newest = census::newest_objects().into_iter().filter(is_new);
+        for work in newest.filter_map(Work::find).collect::<Vec<_>>() {
+            match_class! { work.object.clone(),
+                mut timer @ SceneTreeTimer => {
+                    self.timers.push((timer.clone(), timer.get_time_left()));
+                    timer.set_time_left(f64::MAX);
+                },
+                mut tween @ Tween => if tween.is_running() {
+                    tween.pause();
+                    self.tweens.push(tween);
+                },
+            }
+            self.left.push(work);
+        }
+    }
+
+    /// Once a frame has passed since the test's nodes were freed, and most of it has ended with them.
+    pub fn end(&mut self) -> Change {
+        for (mut timer, time_left) in self.timers.drain(..) {
+            let is_awaited = timer.has_connections("timeout");
+            timer.set_time_left(if is_awaited { time_left } else { 0.0 });
+        }
+        for mut tween in self.tweens.drain(..) {
+            if tween.is_valid() {
+                tween.play();
+            }
+        }
+        let ended = self.own.extract_if(.., |work| !work.is_pending());
+        let mut room: Vec<&str> = ended.map(|work| work.sort).collect();
+        let mut change = Change::None;
+        for work in self.left.drain(..).filter(Work::is_pending) {
+            if let Some(at) = room.iter().position(|&sort| sort == work.sort) {
+                room.swap_remove(at);
+                self.own.push(work);
+                continue;
+            }
+            match_class! { work.object.clone(),
+                // An autoload may be waiting for it to finish.
+                mut tween @ Tween => {
+                    tween.kill();
+                    change = change.max(Change::lasting_if(scene::has_lasting_nodes()));
+                },
+                mut timer @ SceneTreeTimer => {
+                    timer.set_time_left(f64::MAX);
+                    change = Change::Lasting;
+                },
+                _ => {
+                    self.own.push(work);
+                    change = Change::Lasting;
+                },
+            }
+        }
+        change
+    }
+
+    /// To be held until the tree has been freed.
+    pub fn into_scripts(self) -> Vec<Gd<RefCounted>> {
+        let scripts = self.own.into_iter().filter(|work| work.sort == SCRIPT);
+        scripts.map(|work| work.object).collect()
+    }
+}

@@ -10,7 +10,7 @@ use regex_lite::{Captures, Regex};
 /// The folders whose paths differ between machines or runs.
 pub struct Folders<'a> {
     pub root: &'a Path,
-    /// Holds a numbered folder for each run, and in that the engines' homes.
+    /// Holds a numbered folder for each run, and in that the engines' homes and copies of the fixture.
     pub slots: &'a Path,
     pub fixtures: &'a [&'a Path],
 }
@@ -25,10 +25,16 @@ impl Scrubber {
         let literal =
             |path: &Path| regex_lite::escape(&path.to_string_lossy()).replace(r"\\", r"[\\/]");
         let slots = literal(folders.slots);
-        let mut rules = vec![(
-            format!(r"{slots}[\\/]\d+[\\/]scratch[\\/]home-\w+"),
-            "<home>",
-        )];
+        let mut rules = vec![
+            (
+                format!(r"{slots}[\\/]\d+[\\/]scratch[\\/]home-\w+"),
+                "<home>",
+            ),
+            (
+                format!(r"{slots}[\\/]\d+[\\/]copies[\\/]\d+[\\/]project"),
+                "<fixture>",
+            ),
+        ];
         rules.extend(
             folders
                 .fixtures

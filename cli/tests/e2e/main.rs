@@ -13,6 +13,7 @@ mod engines;
 mod errors;
 mod examples;
 mod first_run;
+mod folders;
 mod imports;
 mod init;
 mod isolation;

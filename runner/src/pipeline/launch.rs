@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::Command;
 
-use gdextest_fixture::BOOT_SCENE;
+use gdextest_fixture::{BOOT_SCENE, FolderPool};
 use gdextest_protocol::settings::Host;
 use gdextest_supervisor::EngineCommand;
 use gdextest_verdict::Ending;
@@ -14,7 +14,7 @@ use crate::engine::Environment;
 
 pub struct Launcher {
     pub executable: PathBuf,
-    pub fixture: PathBuf,
+    pub folders: FolderPool,
     pub physics_ticks: u32,
     pub environment: Environment,
     /// Keeps the engine's own handler of crashes, which prints a backtrace.
@@ -22,8 +22,11 @@ pub struct Launcher {
 }
 
 impl Launcher {
+    /// The process has its folder and its home until `on_end` is called or dropped. Call this just
+    /// before the start: a new folder takes as long as a copy of the project.
     pub fn command(&self, host: Host, debugger: Option<Debugger>) -> io::Result<EngineCommand> {
         let mut command = Command::new(debugger.map_or(&*self.executable, Debugger::program));
+        let folder = self.folders.take().map_err(io::Error::other)?;
         let environment = self.environment.clone();
         let home = environment.apply(&mut command)?;
         if let Some(debugger) = debugger {
@@ -31,7 +34,7 @@ impl Launcher {
         }
         // Godot would turn a `%20` in an argument into a space, so the path is the working directory.
         command
-            .current_dir(&self.fixture)
+            .current_dir(folder.path())
             .args(["--headless", "--path", "."]);
         // One physics step a frame, and no sleep between frames.
         command.args(["--fixed-fps", &self.physics_ticks.to_string()]);
@@ -49,6 +52,7 @@ impl Launcher {
                 // Without it the next editor is only slower.
                 let _ = environment.keep_editor_docs(home.path());
             }
+            drop(folder);
         };
         Ok(EngineCommand {
             command,

@@ -54,7 +54,7 @@ fn prove(tools: &Tools, options: &Options, note: &ProofNote) -> Result<(Vec<Plan
     fixture_dir.sync(&fixture, "")?;
     let launcher = Launcher {
         executable: tools.engine.executable.clone(),
-        fixture: fixture_dir.folder().to_owned(),
+        folders: fixture_dir.pool(),
         physics_ticks: fixture.physics_ticks,
         environment: Environment::new(folder.path(), &project.config.test.pass_env),
         verbose: false,

@@ -94,7 +94,7 @@ pub(super) fn launch(
 ) -> Result<Supervisor> {
     let launcher = Launcher {
         executable: tools.engine.executable.clone(),
-        fixture: prepared.fixture_dir.folder().to_owned(),
+        folders: prepared.fixture_dir.pool(),
         physics_ticks: prepared.fixture.physics_ticks,
         environment: prepared.environment.clone(),
         verbose: options.verbose,

@@ -299,3 +299,37 @@ fn other_extensions_load_with_their_dependencies() {
     project.configure("consumer_extension.library = \"dep.c\"");
     project.test("").exits(2).says("found 0 .gdextension files");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn nothing_under_a_gdignore_is_judged() {
+    use std::os::unix::ffi::OsStrExt;
+    let mut project = godot_project("");
+    for name in [".gdignore", "a\\b.txt", "game.gdextension", "data.txt"] {
+        project.write(&format!("godot/templates/{name}"), "a = {% if");
+    }
+    let folder = project.root.join("godot/templates");
+    fs::write(folder.join(std::ffi::OsStr::from_bytes(b"\xff")), "").unwrap();
+    symlink("..", folder.join("loop")).unwrap();
+    let ran = project
+        .set("PUPPET_READ", "res://templates/data.txt")
+        .test("show.text");
+    assert_eq!(ran.exits(0).output("show.text"), "a = {% if");
+}
+
+#[test]
+fn a_backslash_in_a_path_is_refused() {
+    let project = Sandbox::at("a\\b").with_puppet("");
+    project
+        .test("")
+        .exits(2)
+        .says("ROOT/build/gdextest: it takes a backslash");
+    let project = Sandbox::puppet("fixture.directory = 'c\\d'");
+    project.test("").exits(2).says("c\\d: it takes a backslash");
+    let project = godot_project("");
+    project.write("godot/art\\hero.svg", image(8));
+    project
+        .test("")
+        .exits(2)
+        .says("godot/art\\hero.svg: it takes a backslash");
+}

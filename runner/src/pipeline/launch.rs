@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::Command;
 
-use gdextest_fixture::{BOOT_SCENE, FolderPool};
+use gdextest_fixture::{BOOT_SCENE, FolderPool, PhysicsTicks};
 use gdextest_protocol::settings::Host;
 use gdextest_supervisor::EngineCommand;
 use gdextest_verdict::Ending;
@@ -15,7 +15,7 @@ use crate::engine::Environment;
 pub struct Launcher {
     pub executable: PathBuf,
     pub folders: FolderPool,
-    pub physics_ticks: u32,
+    pub physics_ticks: PhysicsTicks,
     pub environment: Environment,
     /// Keeps the engine's own handler of crashes, which prints a backtrace.
     pub verbose: bool,
@@ -36,13 +36,15 @@ impl Launcher {
         command
             .current_dir(folder.path())
             .args(["--headless", "--path", "."]);
+        let is_editor = host == Host::Editor;
+        let PhysicsTicks { game, editor } = self.physics_ticks;
+        let ticks = if is_editor { editor } else { game };
         // One physics step a frame, and no sleep between frames.
-        command.args(["--fixed-fps", &self.physics_ticks.to_string()]);
+        command.args(["--fixed-fps", &ticks.to_string()]);
         if !self.verbose {
             // The handler takes seconds over a backtrace, and turns every signal into an abort.
             command.arg("--disable-crash-handler");
         }
-        let is_editor = host == Host::Editor;
         command.arg(if is_editor { "--editor" } else { BOOT_SCENE });
         if is_editor {
             environment.lend_editor_docs(home.path())?;

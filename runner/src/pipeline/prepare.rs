@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use gdextest_fixture::{Fixture, FixtureDir, Inputs, Runtime, out_folder, owned};
+use gdextest_fixture::{Fixture, FixtureDir, Inputs, Runtime, check_engine_can_open, out_folder, owned};
 use gdextest_protocol::results::Run;
 use gdextest_protocol::settings::Checks;
 
@@ -70,6 +70,8 @@ impl<'a> Tools<'a> {
         options: &'a PrepareOptions,
         ui: &mut dyn Ui,
     ) -> Result<Self> {
+        check_engine_can_open(&project.build_dir())?;
+        check_engine_can_open(&project.fixture_dir(&project.config.fixture))?;
         let found = engine::find(project, &options.engine)?;
         let flags = CargoFlags {
             locked: options.engine.locked,

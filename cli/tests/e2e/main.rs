@@ -2,6 +2,7 @@
 #![cfg(unix)]
 #![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
 
+mod blender;
 mod builds;
 mod cfg_test;
 mod commands;

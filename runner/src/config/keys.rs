@@ -250,6 +250,7 @@ fn read_fixture(table: &mut Table) -> Result<FixtureConfig> {
         import_timeout_ms: table
             .take(&["fixture.import_timeout_ms"], positive)?
             .unwrap_or(600_000),
+        blender: table.take(&["fixture.blender"], file)?,
         consumer_library: table.take(&["consumer_extension.library", "extension_library"], file)?,
         consumer_manifest: table
             .take(&["consumer_extension.manifest", "extension_manifest"], file)?,

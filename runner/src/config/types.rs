@@ -79,6 +79,7 @@ pub struct FixtureConfig {
     pub assets: Vec<String>,
     pub native_extensions: Vec<String>,
     pub import_timeout_ms: u64,
+    pub blender: Option<PathBuf>,
     pub consumer_library: Option<PathBuf>,
     pub consumer_manifest: Option<PathBuf>,
 }

@@ -6,6 +6,7 @@ use std::process::Command;
 use gdextest_protocol::select::wildcard_match;
 use tempfile::TempDir;
 
+use super::blender;
 use crate::files::{relative, write_atomically};
 
 /// What programs need in order to start at all, and what sanitizers, coverage and backtraces read.
@@ -49,6 +50,7 @@ pub struct Environment {
     pub pass: Vec<String>,
     pub language: &'static str,
     pub time_zone: &'static str,
+    pub blender: Option<PathBuf>,
 }
 
 impl Environment {
@@ -58,6 +60,7 @@ impl Environment {
             pass: pass.to_vec(),
             language: "en_US.UTF-8",
             time_zone: "UTC",
+            blender: None,
         }
     }
 
@@ -101,6 +104,9 @@ impl Environment {
             let folder: PathBuf = home.path().join(folder).components().collect();
             fs_err::create_dir_all(&folder)?;
             command.env(name, folder);
+        }
+        if let Some(program) = &self.blender {
+            blender::write_editor_settings(program, home.path())?;
         }
         Ok(home)
     }

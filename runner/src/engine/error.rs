@@ -44,6 +44,20 @@ pub enum Error {
     },
     #[error("{cause} needs Godot {needed} or later, and this gdextest knows no such release")]
     NoRelease { needed: Version, cause: String },
+    #[error(
+        "Godot needs Blender to import res://{file}, and there is none {}",
+        named.as_ref().map_or("on PATH".to_owned(), |named| format!("at {}, which `fixture.blender` names", named.display()))
+    )]
+    NoBlender {
+        file: String,
+        named: Option<PathBuf>,
+    },
+    #[error("Godot needs Blender 3 or later to import res://{file}, and {} did not answer as one{}", program.display(), quoted(output))]
+    NotBlender {
+        file: String,
+        program: PathBuf,
+        output: String,
+    },
 }
 
 impl Explain for Error {
@@ -71,6 +85,10 @@ impl Explain for Error {
                 }
                 let feature = format!("api-{}-{}", engine.major, engine.minor);
                 &format!("add the feature \"{feature}\" to the `godot` dependency, or {pin}")
+            }
+            Self::NoBlender { .. } | Self::NotBlender { .. } => {
+                "put Blender on PATH, or set `blender` in [gdextest.fixture]. To do without the file, hide its folder \
+                 with a .gdignore, or set `filesystem/import/blender/enabled` to false in the project's settings"
             }
             Self::NoRelease { .. } => "name one with `gdextest godot pin VERSION`",
             _ => return None,

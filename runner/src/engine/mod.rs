@@ -1,5 +1,6 @@
 //! Which engine a run uses, and the environment that it runs in.
 
+pub mod blender;
 mod choice;
 mod discover;
 mod environment;

@@ -10,7 +10,7 @@ use gdextest_verdict::Ending;
 
 use super::error::{Error, Result};
 use crate::Ui;
-use crate::engine::Environment;
+use crate::engine::{self, Environment, blender};
 
 /// A first import can crash on its way out (<https://github.com/godotengine/godot/issues/111048>),
 /// so it is judged by what it wrote, and tried once more if that is not enough.
@@ -24,6 +24,7 @@ pub fn run(
     limit: Duration,
     ui: &mut dyn Ui,
 ) -> Result<()> {
+    check_blender(fixture, environment, limit)?;
     let mut tries = 0;
     loop {
         let mut command = Command::new(engine);
@@ -55,6 +56,27 @@ pub fn run(
             });
         }
     }
+}
+
+/// With a Blender that it does not accept, the engine imports nothing, and points to settings that the user cannot reach.
+fn check_blender(fixture: &Fixture, environment: &Environment, limit: Duration) -> Result<()> {
+    let Some((file, program)) = fixture.blend_file.clone().zip(environment.blender.clone()) else {
+        return Ok(());
+    };
+    let mut command = Command::new(&program);
+    command.arg("--version");
+    let _home = environment.apply(&mut command)?;
+    let output = match run_to_end(command, limit) {
+        Ok((_, output)) if blender::is_usable(&output.text) => return Ok(()),
+        Ok((ending, output)) => format!("{}\n(it {ending})", tail(&output.text)),
+        Err(error) => error.reason,
+    };
+    Err(engine::Error::NotBlender {
+        file,
+        program,
+        output,
+    }
+    .into())
 }
 
 fn describe_failures(assets: &[String], output: &str) -> String {

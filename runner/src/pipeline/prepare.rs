@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use gdextest_fixture::{Fixture, FixtureDir, Inputs, Runtime, check_engine_can_open, out_folder, owned};
+use gdextest_fixture::{
+    Fixture, FixtureDir, Inputs, Runtime, Stamp, check_engine_can_open, out_folder, owned,
+};
 use gdextest_protocol::results::Run;
 use gdextest_protocol::settings::Checks;
 
@@ -13,7 +15,7 @@ use super::{import, importers};
 use crate::build::cargo::CargoFlags;
 use crate::build::{Builder, Built, FixtureSettings, cpp};
 use crate::engine::requirement::{self, Requirement};
-use crate::engine::{self, Engine, EngineOptions, Environment};
+use crate::engine::{self, Engine, EngineOptions, Environment, blender};
 use crate::library::Library;
 use crate::project::Slot;
 use crate::{Project, Ui};
@@ -43,6 +45,8 @@ pub struct Prepared {
     pub digest: String,
     source_digest: Option<String>,
     pub(crate) environment: Environment,
+    /// Names the engine and any Blender, on which the import's products depend.
+    import_tools: String,
     needs_import: bool,
     _slot: Slot,
 }
@@ -179,7 +183,7 @@ impl<'a> Tools<'a> {
 
     /// Syncs first, since the importers may have changed, and imports only what that calls for.
     fn import(&self, prepared: &mut Prepared, ui: &mut dyn Ui) -> Result<()> {
-        let version = self.engine.version.to_string();
+        let version = prepared.import_tools.clone();
         if prepared
             .fixture_dir
             .sync(&prepared.fixture, &version)?
@@ -206,13 +210,22 @@ impl<'a> Tools<'a> {
         let settings = built.settings.over(&project.config)?;
         Requirement::configured(settings.minimum_godot).check(self.engine.version)?;
         let fixture = plan(project, built, self.options.runtime)?;
+        let blender = blender::find(project, &fixture)?;
+        let mut import_tools = self.engine.version.to_string();
+        if let Some(program) = &blender {
+            import_tools += &format!(" {}", Stamp::of(program)?.key());
+        }
         let slot = project.take_slot(project.fixture_dir(&settings.fixture))?;
+        check_engine_can_open(&slot.fixture)?;
         let mut fixture_dir = FixtureDir::open(&slot.fixture, &slot.store)?;
-        let synced = fixture_dir.sync(&fixture, &self.engine.version.to_string())?;
+        let synced = fixture_dir.sync(&fixture, &import_tools)?;
         let scratch = slot.store.join("scratch");
         // What a run that was killed left behind.
         owned::remove(&scratch)?;
-        let environment = Environment::new(&scratch, &self.project.config.test.pass_env);
+        let environment = Environment {
+            blender,
+            ..Environment::new(&scratch, &self.project.config.test.pass_env)
+        };
         Ok(Prepared {
             settings,
             fixture_dir,
@@ -220,6 +233,7 @@ impl<'a> Tools<'a> {
             digest: synced.digest,
             source_digest: built.source_digest.clone(),
             environment,
+            import_tools,
             needs_import: synced.needs_import,
             _slot: slot,
         })

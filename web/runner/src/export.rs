@@ -129,7 +129,10 @@ pub fn export(project: &Project, options: &ExportOptions, ui: &mut dyn Ui) -> Re
         [&note, &folder, &work.join("scratch")]
             .into_iter()
             .try_for_each(|path| owned::remove(path))?;
-        let environment = Environment::new(&work.join("scratch"), &project.config.test.pass_env);
+        let environment = Environment {
+            blender: engine::blender::find(project, &fixture)?,
+            ..Environment::new(&work.join("scratch"), &project.config.test.pass_env)
+        };
         let limit = Duration::from_millis(project.config.fixture.import_timeout_ms);
         importers::find(
             &engine.executable,

@@ -50,6 +50,13 @@ fn blender_is_taken_from_the_config_or_from_path() {
         .exits(2)
         .says("Blender 3 or later")
         .says("2.93.1");
+    project.script(
+        "tools/b",
+        "echo Blender 3.4.1; echo TypeError: no such option; exit 1",
+    );
+    let ran = project.test("resources").exits(1);
+    ran.says("could not import 1 asset")
+        .says("TypeError: no such option");
     project.script("tools/b", STAND_IN);
     assert_eq!(
         project.test("resources").exits(0).output("show.resources"),

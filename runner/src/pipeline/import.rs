@@ -86,7 +86,8 @@ fn describe_failures(assets: &[String], output: &str) -> String {
         .collect();
     let errors: Vec<&str> = output
         .lines()
-        .filter(|line| line.contains("ERROR:"))
+        // Blender's reasons are Python's, as in `TypeError: `.
+        .filter(|line| line.contains("ERROR:") || line.contains("Error: "))
         .collect();
     format!(
         "warning: the engine could not import {}, which every run will try again: {}{}\n\

@@ -192,7 +192,10 @@ impl Attempt {
         context.work.pause();
         let has_swept = sweep(&self.state, context);
         self.notice_silence(context.test);
-        let change = context.baseline.restore();
+        let mut change = context.baseline.restore();
+        if !has_swept {
+            change = change.max(context.work.end());
+        }
         self.needs_new_process |= change == Change::Lasting;
         // What an autoload does at every frame is undone too, so that earns only one more.
         let is_first = matches!(self.phase, Phase::Settling(since) if since.frames() <= 1);

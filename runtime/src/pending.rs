@@ -3,6 +3,9 @@
 //! An autoload may keep some going for ever, each starting the next. So as many as were the game's
 //! own and ended during the test may go on after it.
 
+use std::collections::BTreeSet;
+
+use gdextest_protocol::ids;
 use godot::classes::{RefCounted, SceneTreeTimer, Tween};
 use godot::prelude::*;
 
@@ -64,6 +67,8 @@ pub struct PendingWork {
     own: Vec<Work>,
     /// The running attempt's, once its body has ended.
     left: Vec<Work>,
+    /// The highest serial number that has been in `left`.
+    last_seen: u64,
     timers: Vec<(Gd<SceneTreeTimer>, f64)>,
     tweens: Vec<Gd<Tween>>,
 }
@@ -71,21 +76,31 @@ pub struct PendingWork {
 impl PendingWork {
     pub fn of_start_up() -> Self {
         let found = census::newest_objects().into_iter().filter_map(Work::find);
+        let own: Vec<Work> = found.filter(Work::is_pending).collect();
+        own.iter()
+            .for_each(|work| census::watch(objects::id(&work.object)));
         Self {
-            own: found.filter(Work::is_pending).collect(),
+            own,
             ..Self::default()
         }
     }
 
     /// Before the test's nodes are freed, so that nothing of the test's runs without them.
     pub fn pause(&mut self) {
-        let is_new = |id: &u64| {
-            self.left
-                .iter()
-                .all(|work| objects::id(&work.object) != *id)
-        };
-        let newest = census::newest_objects().into_iter().filter(is_new);
-        for work in newest.filter_map(Work::find).collect::<Vec<_>>() {
+        let last_seen = self.last_seen;
+        // The census goes by counts, which an older object's end can fool. Tweens have a list.
+        let tweens = scene::tree().get_processed_tweens();
+        let tweens = tweens.iter_shared().map(|tween| objects::id(&tween));
+        let mut newest: BTreeSet<u64> = tweens
+            .filter(|&id| census::made_by_this_attempt(id))
+            .collect();
+        newest.extend(census::newest_objects());
+        for id in newest {
+            let is_new = ids::serial(id) > last_seen;
+            let Some(work) = is_new.then(|| Work::find(id)).flatten() else {
+                continue;
+            };
+            self.last_seen = self.last_seen.max(ids::serial(id));
             match_class! { work.object.clone(),
                 mut timer @ SceneTreeTimer => {
                     self.timers.push((timer.clone(), timer.get_time_left()));
@@ -124,7 +139,7 @@ impl PendingWork {
                 // An autoload may be waiting for it to finish.
                 mut tween @ Tween => {
                     tween.kill();
-                    change = change.max(Change::lasting_if(scene::has_lasting_nodes()));
+                    change = change.max(Change::Undone).max(Change::lasting_if(scene::has_lasting_nodes()));
                 },
                 mut timer @ SceneTreeTimer => {
                     timer.set_time_left(f64::MAX);

@@ -129,6 +129,10 @@ pub fn load_blank() {
     make_current(blank);
 }
 
+pub fn blank() -> u64 {
+    BLANK.get()
+}
+
 /// Undoes a change of scene that has taken place or been asked for since `load_blank`, and says whether there was one.
 pub fn undo_change() -> bool {
     let current = tree().get_current_scene().map(|scene| objects::id(&scene));

@@ -47,7 +47,7 @@ func state() -> String:
 		calls, first_scene.get_child_count(), get_tree().current_scene.name, get_tree().current_scene.get_child_count(),
 		root.get_children().map(func(node): return node.name), root.get_meta_list(), Engine.get_meta_list(),
 		root.title, root.snap_2d_transforms_to_pixel, root.size, get_tree().auto_accept_quit, get_tree().paused, Engine.time_scale,
-		InputMap.get_actions(), InputMap.action_get_events("ui_accept").map(func(event): return event.as_text()),
+		hash(InputMap.get_actions()), InputMap.action_get_events("ui_accept").map(func(event): return event.as_text()),
 		InputMap.action_get_deadzone("ui_left"), Input.use_accumulated_input, Input.emulate_touch_from_mouse, Input.get_gravity(),
 		AudioServer.bus_count, AudioServer.get_bus_volume_db(0), AudioServer.get_bus_effect_count(0), AudioServer.playback_speed_scale,
 		TranslationServer.get_locale(), tr("hello"), TranslationServer.pseudolocalization_enabled,
@@ -128,7 +128,7 @@ async fn disturb(ctx: &TestContext, number: i32) {
     ctx.seconds(0.5).await;
     let before = state();
     println!("{before} {}", std::env::current_dir().unwrap().join("project.godot").exists());
-    eprintln!("process {}", std::process::id());
+    println!("process {}", std::process::id());
     game.call(&format!("disturb_{number}"), &[]);
     if std::env::var_os("PUPPET_PROVE").is_some() {
         ctx.frames(40).await;
@@ -155,8 +155,7 @@ fn tests_that_disturb_the_engine_find_it_alike_in_any_order() {
         };
         script += &format!("func disturb_{number}():\n\t{line}\n");
         tests += &format!(
-            "#[gdextest::test(suite = \"s{}\", tags({tag}))] async fn t{number}(ctx: &TestContext) {{ disturb(ctx, {number}).await }}\n",
-            number % 8
+            "mod s{number} {{ use super::*; #[gdextest::test(tags({tag}))] async fn t(ctx: &TestContext) {{ disturb(ctx, {number}).await }} }}\n"
         );
     }
     let mut project = Sandbox::with_tests("disturbers", &tests);
@@ -174,7 +173,13 @@ fn tests_that_disturb_the_engine_find_it_alike_in_any_order() {
     let shuffles = (1..=10).map(|seed| format!("--shuffle={seed}"));
     for flags in ["", "-j 4"].map(String::from).into_iter().chain(shuffles) {
         let ran = project.test(&flags).exits(0);
-        assert_eq!(printed(&ran, false), alone, "{flags}");
+        for (id, _) in ran.results() {
+            assert_eq!(
+                ran.output(&id).lines().next().unwrap(),
+                state,
+                "{id} with {flags:?}"
+            );
+        }
     }
     let ran = project.test("--tag put_back").exits(0);
     assert_eq!(printed(&ran, true).len(), 1);
@@ -190,7 +195,7 @@ fn add(ctx: &TestContext, code: &str) -> Gd<Node> {
     script.reload();
     ctx.add_child(script.instantiate(&[]).to::<Gd<Node>>())
 }
-#[gdextest::after_each] async fn note() { println!("process {}", std::process::id()); }
+#[gdextest::after_each] fn note() { println!("process {}", std::process::id()); }
 #[gdextest::before_run] fn set_up() { InputMap::singleton().add_action("jump"); std::fs::write("from_hook", "").unwrap(); }
 #[gdextest::test] fn awaits_a_timer(ctx: &TestContext) { add(ctx, "func _ready():\n\tvar local := Gradient.new()\n\tawait get_tree().create_timer(1).timeout"); }
 #[gdextest::test] fn awaits_a_tween(ctx: &TestContext) { add(ctx, "func _ready(): await create_tween().tween_interval(1).finished"); }
@@ -249,8 +254,11 @@ static SET: AtomicBool = AtomicBool::new(false);
 #[gdextest::test] fn once() { expect!(std::fs::File::create_new(std::env::var("PUPPET_LOG").unwrap()).is_err()); }
 #[gdextest::test(isolate)] fn isolated() { expect!(!SET.swap(true, SeqCst)); }
 #[gdextest::test] fn after_isolated() { expect!(!SET.swap(true, SeqCst)); }
-#[gdextest::test(suite = "whole", isolate(suite))] fn first() { expect!(!SET.swap(true, SeqCst)); }
-#[gdextest::test(suite = "whole")] fn second() { expect!(SET.load(SeqCst)); }
+mod whole {
+    use super::*;
+    #[gdextest::test(isolate(suite))] fn first() { expect!(!SET.swap(true, SeqCst)); }
+    #[gdextest::test] fn second() { expect!(SET.load(SeqCst)); }
+}
 "#;
 
 #[test]

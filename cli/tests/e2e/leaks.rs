@@ -113,10 +113,10 @@ fn nothing_masks_a_leak() {
     check(&project, "innocent", &[("beside_a_free", "1 Node3D")]);
     check(&project, "innocent", &[("only_once", "1 Node")]);
     check(&project, "allowed,passes_once", &[]);
-    let ran = project.test("--filter allowed,rid_once").exits(1);
-    assert!(
-        ran.failures("(run).shutdown")
-            .contains("1 of type GodotBody2D")
+    check(
+        &project,
+        "allowed",
+        &[("rid_once", "1 of type GodotBody2D")],
     );
 }
 

@@ -37,7 +37,7 @@ fn a_fault_during_shutdown_fails_the_run_and_keeps_the_results() {
         .set("PUPPET_ONE", "leak")
         .test("first.one")
         .exits(1)
-        .says("1 test could not be checked for leaks");
+        .says("first.one could not be checked for leaks");
 }
 
 #[test]

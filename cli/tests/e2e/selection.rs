@@ -160,7 +160,7 @@ fn failed_fail_fast_repeat_and_retries() {
         .says("(retries: 2)");
     assert_eq!(
         events(&project),
-        "start first.one first.one first.one second.three second.three second.three"
+        "start first.one first.one first.one second.three second.three second.three start second.three"
     );
     project.test("--filter first --repeat 3").exits(1);
     assert_eq!(

@@ -36,7 +36,7 @@ fn twenty_thousand_tests_with_twenty_crashes() {
     for jobs in [1, 4] {
         assert!(
             project
-                .test(&format!("-q --tag generated -j {jobs}"))
+                .test(&format!("-q --tag generated --no-diagnose -j {jobs}"))
                 .exits(1)
                 .outcomes()
                 == expected,

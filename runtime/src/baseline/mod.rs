@@ -13,7 +13,7 @@ mod worlds;
 
 use godot::classes::Engine;
 use godot::init::is_editor_hint;
-use godot::obj::Singleton;
+use godot::prelude::*;
 
 use self::properties::Properties;
 use self::worlds::Worlds;
@@ -97,4 +97,13 @@ impl Baseline {
     pub fn renew_worlds(&self) {
         self.worlds.iter().for_each(Worlds::renew);
     }
+}
+
+/// Of the engine's list of properties or signals.
+fn names(listed: &Array<VarDictionary>) -> Vec<GString> {
+    let key = "name".to_variant();
+    let names = listed
+        .iter_shared()
+        .filter_map(|item| item.get(&key)?.try_to().ok());
+    names.collect()
 }

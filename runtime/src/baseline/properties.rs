@@ -4,7 +4,7 @@ use godot::classes::class_db::ApiType;
 use godot::classes::{ClassDb, Engine, TranslationServer};
 use godot::prelude::*;
 
-use super::{Change, Part, audio};
+use super::{Change, Part, audio, names};
 
 /// These have a part of their own, or cannot be read at all times.
 const LEFT_OUT: &[&str] = &[
@@ -59,7 +59,7 @@ impl Properties {
         let engine = Engine::singleton();
         let names = engine.get_singleton_list();
         let singletons = (names.as_slice().iter())
-            .filter(|&name| name != "Engine")
+            .filter(|&name| *name != "Engine")
             .filter_map(|name| engine.get_singleton(&StringName::from(name)))
             .filter(is_built_in);
         let translations = TranslationServer::singleton().get_or_add_domain("");
@@ -93,10 +93,8 @@ fn is_built_in(object: &Gd<Object>) -> bool {
 impl Owner {
     fn take(object: Gd<Object>) -> Self {
         let (classes, class) = (ClassDb::singleton(), StringName::from(&object.get_class()));
-        let key = "name".to_variant();
-        let listed = classes.class_get_property_list(&class);
-        let names = (listed.iter_shared())
-            .filter_map(|property| property.get(&key)?.try_to::<StringName>().ok())
+        let names = names(&classes.class_get_property_list(&class));
+        let names = (names.iter().map(StringName::from))
             .filter(|name| LEFT_OUT.iter().all(|other| name != other))
             .filter(|name| {
                 !(ClassDb::singleton().class_get_property_setter(&class, name)).is_empty()

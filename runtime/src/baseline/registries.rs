@@ -3,7 +3,7 @@
 use godot::classes::{Engine, ThemeDb};
 use godot::prelude::*;
 
-use super::{Change, Part};
+use super::{Change, Part, names};
 use crate::scene;
 use crate::watch::Watch;
 
@@ -26,11 +26,10 @@ pub struct Registries {
 }
 
 fn signals_of(object: Gd<Object>) -> Vec<Signal> {
-    let (listed, key) = (object.get_signal_list(), "name".to_variant());
-    let names = listed.iter_shared();
-    let names = names.filter_map(|signal| signal.get(&key)?.try_to::<StringName>().ok());
-    names
-        .map(|name| Signal::from_object_signal(&object, &name))
+    let signal = |name: &GString| Signal::from_object_signal(&object, &StringName::from(name));
+    names(&object.get_signal_list())
+        .iter()
+        .map(signal)
         .collect()
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
 
-use super::{Change, Part};
+use super::{Change, Part, names};
 use crate::watch::Watch;
 
 pub struct Settings {
@@ -16,12 +16,8 @@ pub struct Settings {
 }
 
 fn read_all() -> HashMap<GString, Variant> {
-    let (settings, key) = (ProjectSettings::singleton(), "name".to_variant());
-    let properties = settings.get_property_list();
-    let names = properties
-        .iter_shared()
-        .filter_map(|property| property.get(&key)?.try_to::<GString>().ok());
-    names
+    let settings = ProjectSettings::singleton();
+    (names(&settings.get_property_list()).into_iter())
         .map(|name| (name.clone(), settings.get_setting(&name)))
         .collect()
 }
@@ -68,8 +64,8 @@ impl Part for Settings {
         }
         if self.changed.was_emitted() {
             let (before, now) = (&self.values, read_all());
-            let names = before.keys().chain(now.keys());
-            for name in names.filter(|name| before.get(name) != now.get(name)) {
+            let all = before.keys().chain(now.keys());
+            for name in all.filter(|name| before.get(name) != now.get(name)) {
                 let value = before.get(name).cloned().unwrap_or_default();
                 ProjectSettings::singleton().set_setting(name, &value);
                 differed = true;

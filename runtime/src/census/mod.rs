@@ -34,12 +34,12 @@ struct Census {
     attempts: Vec<Range<u64>>,
     /// The serial number and the count of objects at the latest look.
     counted: (u64, usize),
-    /// Where start-up or the running attempt began: the serial number, and the count of objects that are not in the tree.
-    opened: (u64, usize),
+    /// Where start-up or the running attempt began: `counted`, and the count of objects outside the tree.
+    opened: ((u64, usize), usize),
     /// No index from this one up is in use.
     bound: usize,
     highest_index: usize,
-    /// For each index, whether it was in use at the last search. New objects are seldom there.
+    /// For each index, whether it has been in use at every search. New objects are seldom there.
     was_used: Vec<bool>,
     watched: Vec<u64>,
     /// By index. Some may have been freed since.
@@ -82,12 +82,8 @@ pub fn begin_start_up() {
     CENSUS.with_borrow_mut(|census| {
         census.was_used = census.used_indices(alive());
         // The editor makes too many objects to search, and none of them is the game's.
-        let before = if is_editor_hint() {
-            usize::MAX
-        } else {
-            outside_the_tree()
-        };
-        census.opened = (census.counted.0, before);
+        let outside = if is_editor_hint() { usize::MAX } else { 0 };
+        census.opened = (census.counted, outside);
     });
 }
 
@@ -98,28 +94,37 @@ fn outside_the_tree() -> usize {
 /// What start-up or the running attempt has made so far and is alive, unless it is only nodes in the tree.
 pub fn newest_objects() -> Vec<u64> {
     CENSUS.with_borrow_mut(|census| {
-        let (since, before) = census.opened;
-        let has_died = |id: &&u64| !object_db::is_alive(**id);
-        if outside_the_tree() + census.watched.iter().filter(has_died).count() <= before {
+        let ((since, alive_then), outside_then) = census.opened;
+        let watched = census.watched.iter();
+        let died = watched.filter(|&&id| !object_db::is_alive(id)).count();
+        if outside_the_tree() + died <= outside_then {
             return Vec::new();
         }
-        let at_opening = census.counted;
-        let expected = alive().saturating_sub(at_opening.1);
-        let (found, _) = census.find_among(since..next_serial(), expected);
-        census.counted = at_opening;
+        let expected = (alive() + died).saturating_sub(alive_then);
+        let found = census.find_among(since..next_serial(), expected);
+        if census.attempts.is_empty() {
+            census.name(&found);
+        }
         found
     })
 }
 
+/// For an older object that will die during some attempt.
+pub fn watch(id: u64) {
+    CENSUS.with_borrow_mut(|census| census.watched.push(id));
+}
+
 pub fn begin_attempt() {
     CENSUS.with_borrow_mut(|census| {
-        if census.attempts.is_empty() {
+        if census.attempts.is_empty() && is_editor_hint() {
             census.was_used = census.used_indices(alive());
+        } else if census.attempts.is_empty() {
+            census.note_free_indices();
         }
         census.watched.retain(|&id| object_db::is_alive(id));
         census.recount(alive());
         census.attempts.push(census.counted.0..u64::MAX);
-        census.opened = (census.counted.0, outside_the_tree());
+        census.opened = (census.counted, outside_the_tree());
     });
 }
 
@@ -270,7 +275,7 @@ impl Census {
     }
 
     fn name_survivors(&mut self) -> Option<Vec<u64>> {
-        let (alive_before, watched) = (self.counted.1, self.watched.len());
+        let (alive_before, watched) = (self.opened.0.1, self.watched.len());
         self.recount(alive());
         let (now, alive) = self.counted;
         let serials = self.attempts.last_mut()?;
@@ -281,8 +286,7 @@ impl Census {
         if expected == 0 {
             return None;
         }
-        let found;
-        (found, self.was_used) = self.find_among(serials, expected);
+        let found = self.find_among(serials, expected);
         self.name(&found);
         self.watched.extend(&found);
         self.watched
@@ -290,17 +294,30 @@ impl Census {
         Some(found)
     }
 
-    /// Also gives the indices in use.
-    fn find_among(&mut self, serials: Range<u64>, expected: usize) -> (Vec<u64>, Vec<bool>) {
-        let (mut search, used) = (Search::among(serials), self.used_indices(alive()));
+    /// An index that has been free once may have a new object in it ever after.
+    fn note_free_indices(&mut self) -> Vec<bool> {
+        let used = self.used_indices(alive());
+        self.was_used.truncate(used.len());
+        for (was_used, is_used) in self.was_used.iter_mut().zip(&used) {
+            *was_used &= is_used;
+        }
+        used
+    }
+
+    fn find_among(&mut self, serials: Range<u64>, expected: usize) -> Vec<u64> {
+        let (mut search, used) = (Search::among(serials), self.note_free_indices());
+        let is_named =
+            |index: &usize| (self.named.get(index)).is_some_and(|old| object_db::is_alive(old.id));
         let (old, new): (Vec<usize>, Vec<usize>) = (0..used.len())
             .filter(|&index| used[index])
-            .partition(|&index| self.was_used.get(index) == Some(&true));
-        let mut found: Vec<u64> = new.into_iter().filter_map(|at| search.find(at)).collect();
+            .partition(|index| self.was_used.get(*index) == Some(&true) || is_named(index));
+        // The blank scene takes the place of an older one, so the counts do not show it.
+        let mut find = |at| search.find(at).filter(|&id| id != scene::blank());
+        let mut found: Vec<u64> = new.into_iter().filter_map(&mut find).collect();
         let missing = expected.saturating_sub(found.len());
-        let in_old = old.into_iter().rev().filter_map(|at| search.find(at));
+        let in_old = old.into_iter().rev().filter_map(find);
         found.extend(in_old.take(missing));
-        (found, used)
+        found
     }
 
     fn find_all(&mut self, alive: usize) -> Vec<u64> {

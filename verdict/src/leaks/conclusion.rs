@@ -88,7 +88,7 @@ impl Conclusion<'_> {
             self.blame_makers(leak, |at| leak.makes_root(at));
         }
         let is_known = |at| self.blamed.contains_key(at) || self.reported.contains(at);
-        // A flaky test's failed attempt may be the holder, but a green run needs more than that.
+        // A flaky test's failed attempt may be the holder, so a green run only warns of it.
         let is_doubtful =
             !sighting.has_sound && !leak.by_test.is_empty() && !self.outcomes.has_failure();
         if (is_doubtful || !sighting.has_excuse()) && !sighting.tests.iter().any(is_known) {
@@ -97,7 +97,12 @@ impl Conclusion<'_> {
                 let again = "running tests again did not show whose fault that is";
                 failure.saying(format!("{}; {again}", failure.message))
             });
-            self.add(self.checks.leaks, failure);
+            let level = if sighting.has_excuse() {
+                Level::Warn
+            } else {
+                self.checks.leaks
+            };
+            self.add(level, failure);
         }
     }
 

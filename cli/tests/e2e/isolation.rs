@@ -354,3 +354,24 @@ fn waits_are_bounded_in_game_time_and_a_quit_can_be_expected() {
         .by_hand("", "--gdextest-filter=*presses_quit,*last")
         .exits(1);
 }
+
+const CPP: &str = r#"#include "gdextest/assert.h"
+#include "gdextest/registry.h"
+static int runs = 0;
+GDEX_TEST(s, first) { GDEX_EXPECT_EQ(++runs, 1); }
+GDEX_TEST_T(s, isolated, gdextest::TAG_ISOLATE) { GDEX_EXPECT_EQ(++runs, 1); }
+GDEX_TEST(s, after) { GDEX_EXPECT_EQ(++runs, 1); }
+GDEX_TEST_T(whole, first, gdextest::TAG_ISOLATE_SUITE) { GDEX_EXPECT_EQ(++runs, 1); }
+GDEX_TEST(whole, second) { GDEX_EXPECT_EQ(++runs, 2); }
+GDEX_TEST_ASYNC(waits, in_time) { co_await ctx.await_frames(30).within(1); }
+GDEX_TEST_ASYNC(waits, late) { co_await ctx.await_frames(90).within(1); }
+GDEX_TEST(waits, does_not_quit) { ctx.expect_quit(); }
+"#;
+
+#[test]
+fn cpp_tests_have_the_same_means() {
+    let project = Sandbox::empty();
+    project.write("tests/tests.cpp", CPP);
+    let ran = project.test("").exits(1).says("within 1 s of game time");
+    assert_eq!(ran.failed(), ["waits.late", "waits.does_not_quit"]);
+}

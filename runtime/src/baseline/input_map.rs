@@ -4,12 +4,19 @@ use godot::classes::{InputEvent, InputMap};
 use godot::prelude::*;
 
 use super::{Change, Part};
+use crate::engine_abi::getters;
 use crate::watch::Watch;
 
 struct Action {
     name: StringName,
-    deadzone: f32,
-    events: Array<Gd<InputEvent>>,
+    /// Its events and its dead zone.
+    state: (VarArray, f64),
+}
+
+impl Action {
+    fn events(&self) -> impl Iterator<Item = Gd<InputEvent>> {
+        self.state.0.iter_shared().flat_map(|event| event.try_to())
+    }
 }
 
 pub struct Actions {
@@ -24,12 +31,11 @@ impl Actions {
         let mut map = InputMap::singleton();
         let names = map.get_actions();
         let read = |name: StringName| Action {
-            deadzone: map.action_get_deadzone(&name),
-            events: map.action_get_events(&name),
+            state: getters::action(&map, &name),
             name,
         };
         let actions: Vec<Action> = names.iter_shared().map(read).collect();
-        let events = (actions.iter()).flat_map(|action| action.events.iter_shared());
+        let events = actions.iter().flat_map(Action::events);
         Self {
             edited: Watch::new(events.map(|event| Signal::from_object_signal(&event, "changed"))),
             names,
@@ -43,17 +49,15 @@ impl Part for Actions {
         let mut map = InputMap::singleton();
         let names = map.get_actions();
         let differs = names != self.names
-            || self.actions.iter().any(|action| {
-                map.action_get_events(&action.name) != action.events
-                    || map.action_get_deadzone(&action.name) != action.deadzone
-            });
+            || (self.actions.iter())
+                .any(|action| getters::action(&map, &action.name) != action.state);
         if differs {
             // All of them, to keep their order.
             names.iter_shared().for_each(|name| map.erase_action(&name));
             for action in &self.actions {
                 let added = map.add_action_ex(&action.name);
-                added.deadzone(action.deadzone).done();
-                for event in action.events.iter_shared() {
+                added.deadzone(action.state.1 as f32).done();
+                for event in action.events() {
                     map.action_add_event(&action.name, &event);
                 }
             }

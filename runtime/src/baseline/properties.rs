@@ -5,6 +5,7 @@ use godot::classes::{ClassDb, Engine, TranslationServer};
 use godot::prelude::*;
 
 use super::{Change, Part, audio, names};
+use crate::engine_abi::getters;
 
 /// These have a part of their own, or cannot be read at all times.
 const LEFT_OUT: &[&str] = &[
@@ -112,7 +113,7 @@ impl Owner {
     fn restore(&mut self) -> Change {
         let (object, mut change) = (&mut self.object, Change::None);
         for (name, value) in &self.values {
-            if object.get(name) != *value {
+            if getters::property(object, name) != *value {
                 object.set(name, value);
                 change = Change::Undone;
             }
@@ -121,6 +122,9 @@ impl Owner {
         let differs = |(name, value): &(StringName, Variant)| object.get(name) != *value;
         if change == Change::Undone && self.values.iter().any(differs) {
             change = Change::Lasting;
+        }
+        if self.metadata.is_empty() && !getters::has_metadata(object) {
+            return change;
         }
         for name in object.get_meta_list().iter_shared() {
             if self.metadata.iter().all(|(known, _)| *known != name) {

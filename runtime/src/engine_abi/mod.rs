@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 pub mod exit;
+pub mod getters;
 pub mod last_moment;
 pub mod logger;
 pub mod object_db;

@@ -165,12 +165,19 @@ impl Attempt {
             self.deadlines.idle = Since::now();
         }
         let waiting = (step != Step::Done).then_some(pending.as_slice());
-        if let Some(failure) = self.deadlines.expiry(context, waiting) {
+        if let Some(failure) = self
+            .deadlines
+            .expiry(context.test, context.settings, waiting)
+        {
             record::report(failure);
             return None;
         }
         let is_asked = context.test.real_time || context.settings.real_time;
-        Some(self.deadlines.need_real_time(context, waiting?) || is_asked)
+        Some(
+            self.deadlines
+                .need_real_time(context.settings, context.frame_length, waiting?)
+                || is_asked,
+        )
     }
 
     fn tear_down(&mut self, context: &mut AttemptContext) {

@@ -3,9 +3,10 @@
 use std::time::{Duration, Instant};
 
 use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::settings::Settings;
+use gdextest_protocol::test::Test;
 use gdextest_protocol::text::format_ms;
 
-use crate::attempt::AttemptContext;
 use crate::waits::{Pending, Since};
 
 pub struct Deadlines {
@@ -24,11 +25,14 @@ impl Deadlines {
 
     /// Once a wait has used its limit in game time, the rest of its limit on the wall clock is for
     /// threads and sockets, and the game gains no more than a player's would.
-    pub fn need_real_time(&self, context: &AttemptContext, waiting: &[Pending]) -> bool {
-        let settings = context.settings;
+    pub fn need_real_time(
+        &self,
+        settings: &Settings,
+        frame_length: Duration,
+        waiting: &[Pending],
+    ) -> bool {
         let is_used = |since: Since, limit_ms| {
-            settings.deadlines
-                && since.frames() * context.frame_length >= Duration::from_millis(limit_ms)
+            settings.deadlines && since.frames() * frame_length >= Duration::from_millis(limit_ms)
         };
         is_used(self.idle, settings.wait_timeout_ms)
             || waiting.iter().any(|wait| {
@@ -38,8 +42,12 @@ impl Deadlines {
     }
 
     /// `waiting` is `None` when the body has returned.
-    pub fn expiry(&self, context: &AttemptContext, waiting: Option<&[Pending]>) -> Option<Failure> {
-        let AttemptContext { test, settings, .. } = context;
+    pub fn expiry(
+        &self,
+        test: &Test,
+        settings: &Settings,
+        waiting: Option<&[Pending]>,
+    ) -> Option<Failure> {
         let over = |spent: Duration, limit_ms| {
             settings.deadlines && spent > Duration::from_millis(limit_ms)
         };

@@ -126,11 +126,8 @@ pub fn load_blank() {
     let mut blank = Node::new_alloc();
     blank.set_name("TestScene");
     BLANK.set(objects::id(&blank));
+    census::leave_out(BLANK.get());
     make_current(blank);
-}
-
-pub fn blank() -> u64 {
-    BLANK.get()
 }
 
 /// Undoes a change of scene that has taken place or been asked for since `load_blank`, and says whether there was one.

@@ -28,7 +28,7 @@ pub struct Actions {
 
 impl Actions {
     pub fn take() -> Self {
-        let mut map = InputMap::singleton();
+        let map = InputMap::singleton();
         let names = map.get_actions();
         let read = |name: StringName| Action {
             state: getters::action(&map, &name),

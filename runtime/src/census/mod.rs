@@ -3,26 +3,24 @@
 //! That last search is exact, but by then the classes of extensions are gone. So each attempt's
 //! survivors are named as it ends, if the count of objects shows that it has any.
 
+mod at_exit;
 mod table;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use gdextest_protocol::ids::{self, IdLimits};
-use gdextest_protocol::wire::{AliveAtExit, ObjectSort};
 use godot::classes::Performance;
 use godot::classes::performance::Monitor;
 use godot::init::is_editor_hint;
 use godot::prelude::*;
 
+pub use self::at_exit::{before_classes_go, last_objects};
 use self::table::{Search, next_serial};
 use crate::engine_abi::object_db;
-use crate::{objects, scene};
 
 const PLAYBACK: &str = "AudioStreamPlayback";
-/// The engine leaks one of these when a node is freed while it awaits it.
-const AWAITABLE: [&str; 3] = ["SceneTreeTimer", "Tween", "Tweener"];
 /// The latest survivors are watched, since one that dies hides a new one from the object count.
 const WATCHED: usize = 256;
 
@@ -42,6 +40,7 @@ struct Census {
     /// For each index, whether it has been in use at every search. New objects are seldom there.
     was_used: Vec<bool>,
     watched: Vec<u64>,
+    left_out: u64,
     /// By index. Some may have been freed since.
     named: BTreeMap<usize, Named>,
 }
@@ -88,7 +87,8 @@ pub fn begin_start_up() {
 }
 
 fn outside_the_tree() -> usize {
-    alive().saturating_sub(scene::tree().get_node_count() as usize)
+    alive()
+        .saturating_sub(Performance::singleton().get_monitor(Monitor::OBJECT_NODE_COUNT) as usize)
 }
 
 /// What start-up or the running attempt has made so far and is alive, unless it is only nodes in the tree.
@@ -107,6 +107,11 @@ pub fn newest_objects() -> Vec<u64> {
         }
         found
     })
+}
+
+/// For our own object that takes the place of the last such one, so that the counts do not show it.
+pub fn leave_out(id: u64) {
+    CENSUS.with_borrow_mut(|census| census.left_out = id);
 }
 
 /// For an older object that will die during some attempt.
@@ -138,102 +143,6 @@ pub fn has_playback() -> bool {
         let mut named = census.named.values();
         named.any(|object| object_db::inherits(object.id, PLAYBACK))
     })
-}
-
-/// The last chance to ask objects anything: the tree is gone, and extensions still have their classes.
-/// With `inspect`, every object is named, and those of its classes that no test made are freed.
-pub fn before_classes_go(inspect: Option<&[String]>) {
-    let to_free: Vec<u64> = CENSUS.with_borrow_mut(|census| {
-        if inspect.is_some() {
-            let all = census.find_all(alive());
-            census.name(&all);
-        }
-        for object in census.named.values_mut() {
-            let is_node = object_db::inherits(object.id, "Node");
-            let node = is_node.then(|| objects::find::<Node>(object.id).ok());
-            object.has_parent = node
-                .flatten()
-                .is_some_and(|node| node.get_parent().is_some());
-        }
-        let wanted = |object: &&Named| {
-            inspect.is_some_and(|classes| classes.contains(&object.class))
-                && !object.has_parent
-                && ids::serial(object.id) > census.first_serial
-                && census.made_by(object.id).is_none()
-        };
-        let named = census.named.values();
-        named.filter(wanted).map(|object| object.id).collect()
-    });
-    let has_nodes = to_free.iter().any(|&id| object_db::inherits(id, "Node"));
-    for id in to_free {
-        // Beside nodes, a plain Object is most likely the helper of one, which frees it.
-        match objects::find::<Object>(id) {
-            Ok(object) if ids::is_ref_counted(id) => break_cycles(object),
-            Ok(object) if object.get_class() != "Object" || !has_nodes => object.free(),
-            _ => {}
-        }
-    }
-}
-
-/// A RefCounted cannot be freed from outside, but its script and its metadata can be taken from it.
-fn break_cycles(mut object: Gd<Object>) {
-    object.set_script(Gd::null_arg());
-    for name in object.get_meta_list().iter_shared() {
-        object.remove_meta(&name);
-    }
-}
-
-/// The objects that were alive when the engine had freed its servers. A few of them are the
-/// engine's own, which it frees last of all.
-pub struct LastObjects {
-    found: Vec<(u64, ObjectSort)>,
-    /// The search gave up before it had found these.
-    unknown: usize,
-}
-
-impl LastObjects {
-    pub fn count(&self, is_alive: impl Fn(u64) -> bool) -> Vec<AliveAtExit> {
-        let mut counts = BTreeMap::new();
-        counts.extend((self.unknown > 0).then(|| (ObjectSort::default(), self.unknown)));
-        for (_, sort) in self.found.iter().filter(|(id, _)| is_alive(*id)) {
-            *counts.entry(sort.clone()).or_default() += 1;
-        }
-        let counts = counts.into_iter();
-        counts
-            .map(|(sort, count)| AliveAtExit { sort, count })
-            .collect()
-    }
-}
-
-pub fn last_objects() -> LastObjects {
-    let mut census = CENSUS.take();
-    let alive = object_db::count_at_exit();
-    let mut found = census.find_all(alive);
-    let unknown = alive.saturating_sub(found.len());
-    found.retain(|&id| ids::serial(id) > census.first_serial);
-    let nodes = found.iter().filter(|&&id| object_db::inherits(id, "Node"));
-    let made_nodes: BTreeSet<_> = nodes.map(|&id| census.made_by(id)).collect();
-    let describe = |id| {
-        let named = census.named.get(&ids::index(id));
-        let named = named.filter(|object| object.id == id);
-        let made_by = census.made_by(id);
-        // A Control, for one, owns a helper that has no class of its own.
-        let is_part_of_node = |object: &Named| {
-            object.has_parent || (object.class == "Object" && made_nodes.contains(&made_by))
-        };
-        let sort = ObjectSort {
-            made_by,
-            is_held: ids::is_ref_counted(id) || named.is_some_and(is_part_of_node),
-            class: named.map(|object| object.class.clone()),
-            is_playback: object_db::inherits(id, PLAYBACK),
-            is_awaitable: AWAITABLE.iter().any(|class| object_db::inherits(id, class)),
-        };
-        (id, sort)
-    };
-    LastObjects {
-        found: found.into_iter().map(describe).collect(),
-        unknown,
-    }
 }
 
 impl Census {
@@ -311,8 +220,7 @@ impl Census {
         let (old, new): (Vec<usize>, Vec<usize>) = (0..used.len())
             .filter(|&index| used[index])
             .partition(|index| self.was_used.get(*index) == Some(&true) || is_named(index));
-        // The blank scene takes the place of an older one, so the counts do not show it.
-        let mut find = |at| search.find(at).filter(|&id| id != scene::blank());
+        let mut find = |at| search.find(at).filter(|&id| id != self.left_out);
         let mut found: Vec<u64> = new.into_iter().filter_map(&mut find).collect();
         let missing = expected.saturating_sub(found.len());
         let in_old = old.into_iter().rev().filter_map(find);

@@ -81,12 +81,10 @@ std::string stringify(const T &value) {
         const godot::Variant variant = value;
         out << to_std_string(variant.stringify());
 #endif
-    } else if constexpr (std::is_enum_v<Plain> && std::is_convertible_v<Plain, long long> && !requires { operator<<(out, value); }) {
-        out << std::to_string(+value);
+    } else if constexpr (std::is_enum_v<Plain> && !requires { operator<<(out, value); }) {
+        out << std::to_string(+static_cast<std::underlying_type_t<Plain>>(value));
     } else if constexpr (requires { out << value; }) {
         out << value;
-    } else if constexpr (std::is_enum_v<Plain>) {
-        out << std::to_string(+static_cast<std::underlying_type_t<Plain>>(value));
     } else if constexpr (requires { value.begin() != value.end(); }) {
         const char *separator = "";
         out << '[';

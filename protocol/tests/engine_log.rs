@@ -49,8 +49,13 @@ fn every_wording_of_a_leak_is_noticed_wherever_its_line_starts() {
         ),
         (
             "ERROR: 2 RID allocations of type 'P11GodotBody2D' were leaked at exit.",
-            "P11GodotBody2D",
+            "GodotBody2D",
             2,
+        ),
+        (
+            "ERROR: 1 RID allocations of type 'N17RendererSceneCull8InstanceE' were leaked at exit.",
+            "RendererSceneCull::Instance",
+            1,
         ),
         (
             "ERROR: Pages in use exist at exit in PagedAllocator: N7Variant",

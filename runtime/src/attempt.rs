@@ -33,6 +33,8 @@ enum Phase {
     Body,
     /// The body has returned, and the quit that it expects may still be on its way.
     AwaitingQuit(Since),
+    /// The body has been dropped, and the teardowns are due.
+    Stopped,
     /// A frame passes after the teardowns, so that what the test deferred or queued is still its own.
     /// One more passes for as long as something had to be undone in the last.
     Settling(Since),
@@ -67,8 +69,13 @@ fn step_offset() -> u64 {
 }
 
 pub enum Frame {
-    Continue { real_time: bool },
+    Continue {
+        real_time: bool,
+    },
     Finished(Finish),
+    /// `clean_up` is to be called once `process_frame` has reached every script that awaits it. The
+    /// engine raises an error for one that is freed before its turn.
+    CleanUpLater,
 }
 
 impl Attempt {
@@ -104,23 +111,24 @@ impl Attempt {
                 None if self.state.expected_quit.get().is_some() => {
                     self.phase = Phase::AwaitingQuit(Since::now());
                 }
-                None => self.tear_down(context),
+                None => self.stop(context),
             },
             Phase::AwaitingQuit(since) if since.frames() < LATE_FRAMES => {}
             Phase::AwaitingQuit(_) => {
                 if let Some(place) = self.state.expected_quit.get() {
                     record::report(place.saying("expected the game to quit, and it did not"));
                 }
-                self.tear_down(context);
+                self.stop(context);
             }
-            Phase::Settling(since) => {
-                let is_clean = self.settle(context);
-                if is_clean || since.frames() >= LATE_FRAMES {
-                    self.needs_new_process |= !is_clean;
-                    self.phase = Phase::Settled(since);
-                }
-            }
+            Phase::Stopped | Phase::Settling(_) => {}
             Phase::Settled(_) => drop(context.baseline.restore_clock()),
+        }
+        if matches!(self.phase, Phase::Stopped | Phase::Settling(_)) {
+            context.work.pause();
+            if context.work.has_scripts() {
+                return Frame::CleanUpLater;
+            }
+            self.clean_up(context);
         }
         match self.phase {
             // Bounded, since an autoload may change the rate again at every frame.
@@ -130,6 +138,18 @@ impl Attempt {
                 Frame::Finished(self.finish(context))
             }
             _ => Frame::Continue { real_time: false },
+        }
+    }
+
+    /// For after the attempt's pending work has been paused.
+    pub fn clean_up(&mut self, context: &mut AttemptContext) {
+        let Phase::Settling(since) = self.phase else {
+            return self.tear_down(context);
+        };
+        let is_clean = self.settle(context);
+        if is_clean || since.frames() >= LATE_FRAMES {
+            self.needs_new_process |= !is_clean;
+            self.phase = Phase::Settled(since);
         }
     }
 
@@ -147,8 +167,11 @@ impl Attempt {
             });
         }
         if matches!(self.phase, Phase::Body | Phase::AwaitingQuit(_)) {
+            self.stop(context);
+            context.work.pause();
             self.tear_down(context);
         }
+        context.work.pause();
         self.settle(context);
         Finish {
             needs_new_process: true,
@@ -180,10 +203,13 @@ impl Attempt {
         )
     }
 
-    fn tear_down(&mut self, context: &mut AttemptContext) {
+    fn stop(&mut self, context: &AttemptContext) {
         (context.suite.stop)();
+        self.phase = Phase::Stopped;
+    }
+
+    fn tear_down(&mut self, context: &mut AttemptContext) {
         scene::root().gui_cancel_drag();
-        context.work.pause();
         self.state.cleanup.run_teardowns();
         scene::load_blank();
         self.state.input.release_all();
@@ -196,7 +222,6 @@ impl Attempt {
 
     /// Says whether all is at rest.
     fn settle(&mut self, context: &mut AttemptContext) -> bool {
-        context.work.pause();
         let has_swept = sweep(&self.state, context);
         self.notice_silence(context.test);
         let mut change = context.baseline.restore();
@@ -212,7 +237,7 @@ impl Attempt {
 
     fn finish(&mut self, context: &mut AttemptContext) -> Finish {
         let has_work_left = context.work.end() == Change::Lasting
-            || (self.state.has_ended_work.get() && scene::has_lasting_nodes());
+            || (self.state.has_ended_work.get() && !scene::lasting_nodes().is_empty());
         let finish = test_state::end();
         let survivors = census::end_attempt();
         let is_spoiled = self.needs_new_process

@@ -100,18 +100,27 @@ pub fn stop() {
 
 pub fn frame_ended() {
     if test_state::current().is_ok_and(|test| test.expected_quit.get().is_some()) {
-        quit_notice::frame_ended(finish_after_quit);
+        quit_notice::frame_ended(|| turn_of_run(Moment::Quit));
     }
 }
 
-fn finish_after_quit() {
+/// When, in the engine's frame, the run gets a turn.
+#[derive(Clone, Copy)]
+enum Moment {
+    ProcessFrame,
+    AfterProcessFrame,
+    Quit,
+}
+
+fn turn_of_run(moment: Moment) {
     let Some(mut driver) = DRIVER.take() else {
         return;
     };
-    if let State::Running(run) = &mut driver.state {
-        run.frame(driver.settings, true);
+    if let State::Running(run) = &mut driver.state
+        && !run.turn(driver.settings, moment)
+    {
+        driver.state = driver.state.quit();
     }
-    driver.state = driver.state.quit();
     DRIVER.set(Some(driver));
 }
 
@@ -139,12 +148,8 @@ fn frame() {
             driver.state = Run::list().map_or_else(give_up, |run| State::Running(Box::new(run)));
         }
     }
-    if let State::Running(run) = &mut driver.state
-        && !run.frame(driver.settings, false)
-    {
-        driver.state = driver.state.quit();
-    }
     DRIVER.set(Some(driver));
+    turn_of_run(Moment::ProcessFrame);
 }
 
 fn editor_is_scanning() -> bool {
@@ -165,7 +170,7 @@ impl State {
             Self::Running(run) => run.kept,
             _ => None,
         };
-        shutdown::quit(kept.map_or_else(Vec::new, |(_, work)| work.into_scripts()));
+        shutdown::quit(kept.map(|(_, work)| work));
         Self::Quitting
     }
 }
@@ -207,7 +212,7 @@ impl Run {
     }
 
     /// Gives false when it is time to quit.
-    fn frame(&mut self, settings: &Settings, has_quit: bool) -> bool {
+    fn turn(&mut self, settings: &Settings, moment: Moment) -> bool {
         loop {
             let index = match &self.attempt {
                 Some(attempt) => attempt.index,
@@ -232,9 +237,14 @@ impl Run {
             let attempt = self
                 .attempt
                 .get_or_insert_with(|| Attempt::begin(index, &context));
-            let frame = match has_quit {
-                true => Frame::Finished(attempt.finish_after_quit(&mut context)),
-                false => attempt.frame(&mut context),
+            let frame = match moment {
+                Moment::ProcessFrame => attempt.frame(&mut context),
+                Moment::AfterProcessFrame => {
+                    context.work.pause();
+                    attempt.clean_up(&mut context);
+                    Frame::Continue { real_time: false }
+                }
+                Moment::Quit => Frame::Finished(attempt.finish_after_quit(&mut context)),
             };
             match frame {
                 Frame::Finished(finish) => {
@@ -243,6 +253,11 @@ impl Run {
                     }
                     link::send(Message::Finished(finish));
                     self.attempt = None;
+                }
+                Frame::CleanUpLater => {
+                    let later = |_: &[&Variant]| turn_of_run(Moment::AfterProcessFrame);
+                    Callable::from_fn("gdextest", later).call_deferred(&[]);
+                    return true;
                 }
                 Frame::Continue { real_time } => {
                     self.paced = real_time.then(|| self.wait_out_frame());

@@ -44,7 +44,7 @@ unsafe impl ExtensionLibrary for Runtime {
         match stage {
             InitStage::MainLoop => {
                 driver::stop();
-                shutdown::release_scripts();
+                shutdown::after_the_tree();
             }
             InitStage::Scene => {
                 shutdown::before_classes_go();

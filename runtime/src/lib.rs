@@ -18,6 +18,7 @@ mod entry;
 mod error_printing;
 mod input;
 mod link;
+mod loads;
 mod objects;
 mod own_panics;
 mod pending;

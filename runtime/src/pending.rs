@@ -1,4 +1,4 @@
-//! Ends the timers, tweens and suspended scripts that a test leaves pending.
+//! Ends the timers, tweens, suspended scripts and loads that a test leaves pending.
 //!
 //! An autoload may keep some going for ever, each starting the next. So as many as were the game's
 //! own and ended during the test may go on after it.
@@ -11,13 +11,18 @@ use godot::prelude::*;
 
 use crate::baseline::Change;
 use crate::engine_abi::object_db;
-use crate::{census, objects, scene};
+use crate::{census, loads, objects, scene};
 
 const SCRIPT: &str = "GDScriptFunctionState";
 const SORTS: [&str; 3] = [SCRIPT, "SceneTreeTimer", "Tween"];
 
 /// An object of one of these acts on later tests for as long as it lives.
 const ACTIVE: &[&str] = &[
+    "AnimationMixer",
+    "AudioStreamPlayer",
+    "AudioStreamPlayer2D",
+    "AudioStreamPlayer3D",
+    "HTTPRequest",
     "Logger",
     "MultiplayerAPI",
     "MultiplayerPeer",
@@ -25,6 +30,7 @@ const ACTIVE: &[&str] = &[
     "ResourceFormatLoader",
     "ResourceFormatSaver",
     "TCPServer",
+    "Timer",
     "Translation",
     "TranslationDomain",
     "UDPServer",
@@ -69,18 +75,23 @@ pub struct PendingWork {
     left: Vec<Work>,
     /// The highest serial number that has been in `left`.
     last_seen: u64,
+    /// Objects of the attempt that may stand for a load in the background.
+    tokens: Vec<u64>,
+    may_ever_have_loaded: bool,
     timers: Vec<(Gd<SceneTreeTimer>, f64)>,
     tweens: Vec<Gd<Tween>>,
 }
 
 impl PendingWork {
     pub fn of_start_up() -> Self {
-        let found = census::newest_objects().into_iter().filter_map(Work::find);
+        let newest = census::newest_objects();
+        let found = newest.iter().copied().filter_map(Work::find);
         let own: Vec<Work> = found.filter(Work::is_pending).collect();
         own.iter()
             .for_each(|work| census::watch(objects::id(&work.object)));
         Self {
             own,
+            may_ever_have_loaded: newest.into_iter().any(loads::may_be_token),
             ..Self::default()
         }
     }
@@ -95,6 +106,11 @@ impl PendingWork {
             .filter(|&id| census::made_by_this_attempt(id))
             .collect();
         newest.extend(census::newest_objects());
+        self.tokens = newest
+            .iter()
+            .copied()
+            .filter(|&id| loads::may_be_token(id))
+            .collect();
         for id in newest {
             let is_new = ids::serial(id) > last_seen;
             let Some(work) = is_new.then(|| Work::find(id)).flatten() else {
@@ -128,7 +144,9 @@ impl PendingWork {
         }
         let ended = self.own.extract_if(.., |work| !work.is_pending());
         let mut room: Vec<&str> = ended.map(|work| work.sort).collect();
-        let mut change = Change::None;
+        let is_loading = self.tokens.drain(..).any(object_db::is_alive) && loads::any_pending();
+        self.may_ever_have_loaded |= is_loading;
+        let mut change = Change::lasting_if(is_loading);
         for work in self.left.drain(..).filter(Work::is_pending) {
             if let Some(at) = room.iter().position(|&sort| sort == work.sort) {
                 room.swap_remove(at);
@@ -139,7 +157,7 @@ impl PendingWork {
                 // An autoload may be waiting for it to finish.
                 mut tween @ Tween => {
                     tween.kill();
-                    change = change.max(Change::Undone).max(Change::lasting_if(scene::has_lasting_nodes()));
+                    change = change.max(Change::Undone).max(Change::lasting_if(!scene::lasting_nodes().is_empty()));
                 },
                 mut timer @ SceneTreeTimer => {
                     timer.set_time_left(f64::MAX);
@@ -154,9 +172,14 @@ impl PendingWork {
         change
     }
 
-    /// To be held until the tree has been freed.
-    pub fn into_scripts(self) -> Vec<Gd<RefCounted>> {
-        let scripts = self.own.into_iter().filter(|work| work.sort == SCRIPT);
-        scripts.map(|work| work.object).collect()
+    pub fn has_scripts(&self) -> bool {
+        self.left.iter().any(|work| work.sort == SCRIPT)
+    }
+
+    /// Once the tree has been freed, and no script is left to ask for a load.
+    pub fn let_go(self) {
+        if self.may_ever_have_loaded {
+            loads::finish_all();
+        }
     }
 }

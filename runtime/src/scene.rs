@@ -157,10 +157,14 @@ pub fn clear_spawned() -> bool {
 }
 
 /// Autoloads, or nodes that `before_run` added.
-pub fn has_lasting_nodes() -> bool {
-    let own = [BLANK.get(), FIRST.get()];
-    let is_users = |node: Gd<Node>| !own.contains(&objects::id(&node)) && node.get_name() != HOST;
-    root().get_children().iter_shared().any(is_users)
+pub fn lasting_nodes() -> Vec<u64> {
+    let children = root().get_children();
+    let users = children
+        .iter_shared()
+        .filter(|node| node.get_name() != HOST);
+    let ids = users.map(|node| objects::id(&node));
+    ids.filter(|id| ![BLANK.get(), FIRST.get()].contains(id))
+        .collect()
 }
 
 fn unload_current() {

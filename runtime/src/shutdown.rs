@@ -4,15 +4,15 @@ use std::cell::{Cell, RefCell};
 
 use gdextest_protocol::wire::Message;
 use godot::init::is_editor_hint;
-use godot::prelude::*;
 
 use crate::engine_abi::{last_moment, output};
+use crate::pending::PendingWork;
 use crate::{census, error_printing, link, scene, sound};
 
 thread_local! {
     /// Set by `Job::Inspect`, to the classes that it names.
     static INSPECT: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
-    static SCRIPTS: RefCell<Vec<Gd<RefCounted>>> = const { RefCell::new(Vec::new()) };
+    static WORK: RefCell<Option<PendingWork>> = const { RefCell::new(None) };
     static HAD_SOUND_AT_START: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -30,9 +30,8 @@ fn has_playing_node() -> bool {
     !is_editor_hint() && sound::is_playing()
 }
 
-/// `scripts` are suspended ones, which are held until the tree has been freed.
-pub fn quit(scripts: Vec<Gd<RefCounted>>) {
-    SCRIPTS.set(scripts);
+pub fn quit(work: Option<PendingWork>) {
+    WORK.set(work);
     link::flush();
     if HAD_SOUND_AT_START.get() || census::has_playback() || has_playing_node() {
         sound::stop_at_end_of_frame();
@@ -46,8 +45,8 @@ pub fn keep_output_audible() {
     error_printing::switch_on();
 }
 
-pub fn release_scripts() {
-    SCRIPTS.take();
+pub fn after_the_tree() {
+    WORK.take().into_iter().for_each(PendingWork::let_go);
 }
 
 pub fn before_classes_go() {

@@ -153,12 +153,17 @@ fn a_forked_childs_exit_and_a_skip_after_expect_error_fail_nothing() {
 }
 
 #[test]
-fn a_setting_that_silences_every_error_fails_the_run() {
-    let project = Sandbox::puppet("");
+fn a_setting_that_silences_every_error_has_no_effect() {
+    let mut project = Sandbox::puppet("");
     project.add_autoload("extends Node\n", "");
     let setting = "[application]\nrun/disable_stderr.pc=true\n[autoload]";
     project.edit("godot/project.godot", "[autoload]", setting);
-    project.test("first.one").exits(1).says("disable_stderr");
+    project.test("first.one").exits(0);
+    let ran = project
+        .set("PUPPET_ONE", "error")
+        .test("first.one")
+        .exits(1);
+    assert!(ran.failures("first.one").starts_with("error: "));
 }
 
 /// This test plays the supervisor, to ask for a test that does not exist.

@@ -10,6 +10,7 @@ const GAME: &str = r#"extends Node
 var first_scene
 var calls := 0
 var kept := []
+var timer := Timer.new()
 var region := NavigationRegion2D.new()
 func _ready():
 	first_scene = get_tree().current_scene
@@ -17,6 +18,8 @@ func _ready():
 	region.navigation_polygon.vertices = [Vector2(0, 0), Vector2(90, 0), Vector2(90, 90), Vector2(0, 90)]
 	region.navigation_polygon.add_polygon([0, 1, 2, 3])
 	add_child(region)
+	add_child(timer)
+	timer.timeout.connect(count)
 	for holder in [StaticBody2D.new(), Area2D.new()]:
 		holder.add_child(CollisionShape2D.new())
 		holder.get_child(0).shape = CircleShape2D.new()
@@ -44,6 +47,7 @@ func state() -> String:
 	var query := PhysicsPointQueryParameters2D.new()
 	query.collide_with_areas = true
 	return str([
+		is_physics_processing(), ResourceLoader.load_threaded_get_status("res://data.json"),
 		calls, first_scene.get_child_count(), get_tree().current_scene.name, get_tree().current_scene.get_child_count(),
 		root.get_children().map(func(node): return node.name), root.get_meta_list(), Engine.get_meta_list(),
 		root.title, root.snap_2d_transforms_to_pixel, root.size, get_tree().auto_accept_quit, get_tree().paused, Engine.time_scale,
@@ -116,6 +120,9 @@ const LASTING: &[&str] = &[
     "DirAccess.remove_absolute('user://settings')",
     "save('res://data.json', '2')",
     "count_later()",
+    "timer.start(0.3)",
+    "set_physics_process(true)",
+    "ResourceLoader.load_threaded_request('res://data.json')",
     "get_tree().create_timer(0.3).timeout.connect(count); get_tree().create_timer(0.3).timeout.connect(count)",
     "create_tween().tween_callback(count).set_delay(0.3)",
     "get_tree().physics_frame.connect(func(): if Engine.get_physics_frames() % 20 == 0: count())",
@@ -199,6 +206,7 @@ fn add(ctx: &TestContext, code: &str) -> Gd<Node> {
 #[gdextest::before_run] fn set_up() { InputMap::singleton().add_action("jump"); std::fs::write("from_hook", "").unwrap(); }
 #[gdextest::test] fn awaits_a_timer(ctx: &TestContext) { add(ctx, "func _ready():\n\tvar local := Gradient.new()\n\tawait get_tree().create_timer(1).timeout"); }
 #[gdextest::test] fn awaits_a_tween(ctx: &TestContext) { add(ctx, "func _ready(): await create_tween().tween_interval(1).finished"); }
+#[gdextest::test] async fn awaits_frames(ctx: &TestContext) { add(ctx, "func _ready():\n\twhile true: await get_tree().process_frame"); ctx.frames(2).await; }
 #[gdextest::test] fn timer_is_due(ctx: &TestContext) { add(ctx, "func _ready(): get_tree().create_timer(0).timeout.connect(func(): print(name))"); }
 #[gdextest::test] fn free_tween(ctx: &TestContext) { add(ctx, "func _ready(): get_tree().create_tween().tween_callback(func(): print(name)).set_delay(0.2)"); }
 #[gdextest::test] fn task(ctx: &TestContext) {

@@ -1,5 +1,6 @@
 //! The engine's state before the first test, which every later test gets back.
 
+mod activities;
 mod audio;
 mod files;
 mod input_map;
@@ -70,6 +71,7 @@ impl Baseline {
             parts.push(Box::new(Properties::of([scene::root().upcast()])));
             parts.push(Box::new(settings::Settings::take()));
             parts.push(Box::new(tree::Tree::take()));
+            parts.push(Box::new(activities::Activities::take()));
             parts.push(Box::new(registries::Registries::take()));
         }
         // A run by hand is in the user's own folders.

@@ -1,7 +1,5 @@
 //! Official releases: the table, published sums, mirrors, and the script that writes the table.
 
-use std::fs;
-
 use godot_fetch::{Pin, Platform, Version, releases};
 
 use crate::archive::{self, ELF, Item, sha512};
@@ -189,7 +187,7 @@ fn the_script_rebuilds_the_table_or_leaves_it_alone() {
         let stderr = String::from_utf8_lossy(&output.stderr);
         assert_eq!(output.status.success(), complaint.is_empty(), "{stderr}");
         assert!(stderr.contains(complaint), "{stderr}");
-        assert_eq!(fs::read_to_string(&table).unwrap(), TABLE);
-        assert_eq!(fs::read_dir(scene.path("out")).unwrap().count(), 1);
+        assert_eq!(std::fs::read_to_string(&table).unwrap(), TABLE);
+        assert_eq!(std::fs::read_dir(scene.path("out")).unwrap().count(), 1);
     }
 }

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use gdextest_protocol::ids;
 use godot::classes::{RefCounted, SceneTreeTimer, Tween};
+use godot::init::is_editor_hint;
 use godot::prelude::*;
 
 use crate::baseline::Change;
@@ -84,7 +85,7 @@ pub struct PendingWork {
 
 impl PendingWork {
     pub fn of_start_up() -> Self {
-        let newest = census::newest_objects();
+        let newest = census::newest_objects(false);
         let found = newest.iter().copied().filter_map(Work::find);
         let own: Vec<Work> = found.filter(Work::is_pending).collect();
         own.iter()
@@ -105,7 +106,8 @@ impl PendingWork {
         let mut newest: BTreeSet<u64> = tweens
             .filter(|&id| census::made_by_this_attempt(id))
             .collect();
-        newest.extend(census::newest_objects());
+        let has_holders = !is_editor_hint() && !scene::lasting_nodes().is_empty();
+        newest.extend(census::newest_objects(has_holders));
         self.tokens = newest
             .iter()
             .copied()

@@ -10,6 +10,7 @@ const GAME: &str = r#"extends Node
 var first_scene
 var calls := 0
 var kept := []
+var items := range(9).map(func(_number): return RefCounted.new())
 var timer := Timer.new()
 var region := NavigationRegion2D.new()
 func _ready():
@@ -120,6 +121,7 @@ const LASTING: &[&str] = &[
     "DirAccess.remove_absolute('user://settings')",
     "save('res://data.json', '2')",
     "count_later()",
+    "items.clear(); count_later()",
     "timer.start(0.3)",
     "set_physics_process(true)",
     "ResourceLoader.load_threaded_request('res://data.json')",

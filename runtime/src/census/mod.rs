@@ -23,6 +23,10 @@ use crate::engine_abi::object_db;
 const PLAYBACK: &str = "AudioStreamPlayback";
 /// The latest survivors are watched, since one that dies hides a new one from the object count.
 const WATCHED: usize = 256;
+/// Autoloads make their objects last at start-up, so this many of the highest old indices are
+/// searched whatever the counts say, within about 20 ms.
+const DOUBTED: usize = 256;
+const MAX_DOUBTING_TRIES: u64 = 2_000_000;
 
 #[derive(Default)]
 struct Census {
@@ -92,16 +96,18 @@ fn outside_the_tree() -> usize {
 }
 
 /// What start-up or the running attempt has made so far and is alive, unless it is only nodes in the tree.
-pub fn newest_objects() -> Vec<u64> {
+///
+/// `has_holders` says that there are autoloads, whose objects may have died and fooled the counts.
+pub fn newest_objects(has_holders: bool) -> Vec<u64> {
     CENSUS.with_borrow_mut(|census| {
         let ((since, alive_then), outside_then) = census.opened;
         let watched = census.watched.iter();
         let died = watched.filter(|&&id| !object_db::is_alive(id)).count();
-        if outside_the_tree() + died <= outside_then {
+        if !has_holders && outside_the_tree() + died <= outside_then {
             return Vec::new();
         }
         let expected = (alive() + died).saturating_sub(alive_then);
-        let found = census.find_among(since..next_serial(), expected);
+        let found = census.find_among(since..next_serial(), expected, has_holders);
         if census.attempts.is_empty() {
             census.name(&found);
         }
@@ -195,7 +201,7 @@ impl Census {
         if expected == 0 {
             return None;
         }
-        let found = self.find_among(serials, expected);
+        let found = self.find_among(serials, expected, false);
         self.name(&found);
         self.watched.extend(&found);
         self.watched
@@ -213,7 +219,9 @@ impl Census {
         used
     }
 
-    fn find_among(&mut self, serials: Range<u64>, expected: usize) -> Vec<u64> {
+    fn find_among(&mut self, serials: Range<u64>, expected: usize, has_holders: bool) -> Vec<u64> {
+        let affordable = usize::try_from(MAX_DOUBTING_TRIES / (serials.end - serials.start).max(1));
+        let doubted = usize::from(has_holders) * DOUBTED.min(affordable.unwrap_or(0));
         let (mut search, used) = (Search::among(serials), self.note_free_indices());
         let is_named =
             |index: &usize| (self.named.get(index)).is_some_and(|old| object_db::is_alive(old.id));
@@ -222,8 +230,10 @@ impl Census {
             .partition(|index| self.was_used.get(*index) == Some(&true) || is_named(index));
         let mut find = |at| search.find(at).filter(|&id| id != self.left_out);
         let mut found: Vec<u64> = new.into_iter().filter_map(&mut find).collect();
+        let (old, latest) = old.split_at(old.len().saturating_sub(doubted));
+        found.extend(latest.iter().copied().filter_map(&mut find));
         let missing = expected.saturating_sub(found.len());
-        let in_old = old.into_iter().rev().filter_map(find);
+        let in_old = old.iter().copied().rev().filter_map(find);
         found.extend(in_old.take(missing));
         found
     }

@@ -333,3 +333,10 @@ fn a_backslash_in_a_path_is_refused() {
         .exits(2)
         .says("godot/art\\hero.svg: it takes a backslash");
 }
+
+#[test]
+fn binary_settings_are_refused() {
+    let project = godot_project("");
+    project.write("godot/project.binary", "ECFG");
+    project.test("").exits(2).says("holds a project.binary");
+}

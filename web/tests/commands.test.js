@@ -68,6 +68,9 @@ test("export leaves the user's tree alone, and runs again only after a change", 
   write(cwd, { "game/menu.spec.js": "" });
   const { code, stdout, stderr } = await web("export");
   assert.deepEqual([code, stderr], [0, "gdextest: the export is up to date\n"]);
+  // A native library may import some of the assets.
+  write(cwd, { "game/bin/importer.so": "rebuilt" });
+  assert.match((await web("export")).stderr, /exporting/);
   rmSync(join(stdout.trim(), "index.wasm"));
   assert.match((await web("export", "--out", "site")).stderr, /exporting/);
   assert.ok(existsSync(join(cwd, "site/index.wasm")));

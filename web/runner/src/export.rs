@@ -46,7 +46,7 @@ pub struct Export {
 /// What an export was made from, and its files as they were then.
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Receipt {
-    inputs: [String; 4],
+    inputs: [String; 5],
     engine: Stamp,
     files: BTreeMap<String, Stamp>,
 }
@@ -112,7 +112,14 @@ pub fn export(project: &Project, options: &ExportOptions, ui: &mut dyn Ui) -> Re
     let mut fixture_dir = FixtureDir::open(&work.join("project"), &work.join("store"))?;
     let synced = fixture_dir.sync(&fixture, &version)?;
     let receipt = || -> Result<Receipt> {
-        let inputs = [&synced.digest, &version, &preset.name, mode].map(str::to_owned);
+        let inputs = [
+            &synced.digest,
+            &synced.code_key,
+            &version,
+            &preset.name,
+            mode,
+        ]
+        .map(str::to_owned);
         Ok(Receipt {
             inputs,
             engine: Stamp::of(&engine.executable)?,

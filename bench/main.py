@@ -46,16 +46,33 @@ class Bench:
 def suites(bench: Bench) -> None:
     godot_cpp = os.environ.get("GODOT_CPP_PROJECT")
     for kind, count, work in KINDS:
-        ours, note = bench.tool(workloads.rust_suite(kind, count), "test"), ""
+        theirs = 0.0
         if bench.gut:
             tests = workloads.gut_suite(kind, count, bench.gut)
             script = ["-s", "addons/gut/gut_cmdln.gd", f"-gdir=res://{tests.name}", "-gexit"]
             theirs = bench.mean(GODOT, "--headless", "--fixed-fps", "60", "--path", tests.parent, *script)
-            note = f"GUT takes {theirs:.3f} s, {theirs / ours:.1f} times as long"
-        bench.row(f"Rust, {work}", ours, note)
+        for language, make in [("Rust", workloads.rust_suite), ("GDScript", workloads.gdscript_suite)]:
+            ours = bench.tool(make(kind, count), "test")
+            note = f"GUT takes {theirs:.3f} s, {theirs / ours:.1f} times as long" if theirs else ""
+            bench.row(f"{language}, {work}", ours, note)
         if godot_cpp:
             folder = workloads.cpp_suite(kind, count, Path(godot_cpp))
             bench.row(f"C++, {work}", bench.tool(folder, "test", "--no-build"))
+
+
+def frameworks(bench: Bench) -> None:
+    """A GUT suite under gdextest and under GUT's own runner, both in real time."""
+    for count in (1, 1000) if bench.gut else ():
+        tests = workloads.gut_suite("node", count, bench.gut or WORK)
+        write(tests.parent / ".gdextest.toml", f'[gdextest]\ngodot = "{GODOT}"\nsuites.gut = ["{tests.name}"]\n')
+        script = ["-s", "addons/gut/gut_cmdln.gd", f"-gdir=res://{tests.name}", "-gexit"]
+        theirs = bench.mean(GODOT, "--headless", "--path", tests.parent, *script)
+        bench.row(f"GUT suite of {count:,}", bench.tool(tests.parent, "test"), f"GUT's runner takes {theirs:.3f} s")
+    folder = WORK / "program"
+    write(folder / "project.godot", "config_version=5\n")
+    write(folder / "run.gd", "extends SceneTree\nfunc _initialize() -> void:\n\tquit(0)\n")
+    write(folder / ".gdextest.toml", f'[gdextest]\ngodot = "{GODOT}"\nsuites.programs = ["run.gd"]\n')
+    bench.row("1 program", bench.tool(folder, "test"))
 
 
 def peak_megabytes(folder: Path, *arguments: str) -> float:
@@ -200,6 +217,7 @@ def commands(bench: Bench) -> None:
 def main() -> None:
     groups: list[Callable[[Bench], None]] = [
         suites,
+        frameworks,
         scale,
         workers,
         assets,

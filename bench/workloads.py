@@ -25,6 +25,11 @@ CPP = {
     "frames": "GDEX_TEST_ASYNC(s, t{n}) {{ Node2D *node = gdextest::add_child(ctx, memnew(Node2D)); "
     "co_await ctx.await_physics_frames(60); GDEX_EXPECT(node->is_inside_tree()); }}",
 }
+GDSCRIPT = {
+    "node": "func test_{n}() -> void:\n\texpect(ctx.add_child(Node2D.new()).is_inside_tree())\n",
+    "frames": "func test_{n}() -> void:\n\tvar node: Node = ctx.add_child(Node2D.new())\n"
+    "\tawait ctx.physics_frames(60)\n\texpect(node.is_inside_tree())\n",
+}
 GUT = {
     "node": "func test_{n}():\n\tassert_true(add_child_autofree(Node2D.new()).is_inside_tree())\n",
     "frames": "func test_{n}():\n\tvar node = add_child_autofree(Node2D.new())\n"
@@ -119,6 +124,14 @@ def cpp_suite(kind: str, count: int, project: Path) -> Path:
     write(folder / ".gdextest.toml", config)
     shutil.rmtree(folder / "build", ignore_errors=True)
     shutil.copytree(copy / "build/gdextest", folder / "build/gdextest", ignore=shutil.ignore_patterns("obj"))
+    return folder
+
+
+def gdscript_suite(kind: str, count: int) -> Path:
+    folder = WORK / f"gdscript-{kind}{count}"
+    write(folder / "project.godot", "config_version=5\n")
+    write(folder / "all.gd", "extends GdextestSuite\n" + repeated(GDSCRIPT[kind], count))
+    write(folder / ".gdextest.toml", f'[gdextest]\ngodot = "{GODOT}"\n')
     return folder
 
 

@@ -3,6 +3,7 @@
 fn main() {
     for folder in [
         "sdk/cpp",
+        "sdk/gdscript",
         "sdk/rust/src",
         "sdk/rust/macros/src",
         "protocol/abi/src",

@@ -25,6 +25,8 @@ pub struct Findings {
     /// The engine warned that objects leaked. It does not say which.
     pub objects_leaked: bool,
     pub leaked_rids: RidCounts,
+    /// How a program's output differs from what its config expects.
+    pub mismatches: Vec<Failure>,
 }
 
 /// How many RIDs of each type leaked. Pages of the engine's allocators count as one.
@@ -36,6 +38,7 @@ impl Findings {
         self.sanitizer_reports.extend(later.sanitizer_reports);
         self.objects_leaked |= later.objects_leaked;
         self.leaked_rids.extend(later.leaked_rids);
+        self.mismatches.extend(later.mismatches);
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::test::{Test, is_default};
+use crate::is_default;
 
 /// Decisions read this, and never the message. Users store the names in result files.
 #[derive(
@@ -34,6 +34,8 @@ pub enum Kind {
     Quit,
     /// A check could not see what it looks for.
     Unchecked,
+    /// A check has failed in a hook that GUT or gdUnit4 runs around a whole script.
+    Hook,
     /// The test passes alone, and fails after the earlier tests that the message names.
     Order,
     /// The test did not fail when it was run again in the same way.
@@ -77,11 +79,6 @@ impl Failure {
 
     pub fn nowhere(kind: Kind, message: impl Into<String>) -> Self {
         Self::at(kind, "", 0, message)
-    }
-
-    /// A failure at the line that declares the test.
-    pub fn of_test(kind: Kind, test: &Test, message: impl Into<String>) -> Self {
-        Self::at(kind, &test.file, test.line, message)
     }
 
     /// The same kind and place with other words.

@@ -82,8 +82,12 @@ impl RunnerFlags {
         if let Some(retries) = self.flaky_retries {
             settings.flaky_retries = retries;
         }
+        self.override_checks(&mut settings.checks);
+    }
+
+    pub fn override_checks(&self, checks: &mut Checks) {
         for (name, level) in &self.checks {
-            if let Some(check) = settings.checks.named(name) {
+            if let Some(check) = checks.named(name) {
                 *check = *level;
             }
         }

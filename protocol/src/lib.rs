@@ -8,12 +8,19 @@ pub mod event;
 pub mod failure;
 pub mod flags;
 pub mod ids;
+pub mod outline;
+pub mod program;
 pub mod results;
 pub mod select;
 pub mod settings;
+pub mod suites;
 pub mod test;
 pub mod text;
 pub mod wire;
 
 /// The version of gdextest, shared by the CLI and the runtime.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

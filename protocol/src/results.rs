@@ -8,8 +8,9 @@ use sha2::{Digest, Sha256};
 
 use crate::failure::Failure;
 use crate::ids::IdLimits;
+use crate::is_default;
 use crate::select::Shard;
-use crate::test::{Test, is_default};
+use crate::test::Test;
 
 pub const FORMAT: u32 = 1;
 
@@ -258,6 +259,8 @@ impl TestResult {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Phase {
     Startup,
+    /// Those that another framework runs around a whole script.
+    Hooks,
     Shutdown,
     Interrupted,
     Internal,
@@ -268,6 +271,7 @@ impl Phase {
     fn name(self) -> &'static str {
         match self {
             Self::Startup => "startup",
+            Self::Hooks => "hooks",
             Self::Shutdown => "shutdown",
             Self::Interrupted => "interrupted",
             Self::Internal => "internal",

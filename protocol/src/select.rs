@@ -47,13 +47,23 @@ impl Selection {
     }
 
     fn matches(&self, test: &Test) -> bool {
-        let id = test.id();
-        self.filter.accepts([&id, &test.suite, &test.name])
-            && none_or_any(&self.fragments, |fragment| id.contains(fragment))
+        let is_named = self.names(&test.suite, &test.name);
+        // Nobody knows the tags of a broken script's tests, so any of them may be wanted.
+        if let Some(broken) = &test.broken {
+            let mut tests = broken.tests.iter();
+            return is_named || tests.any(|(suite, name)| self.names(suite, name));
+        }
+        is_named
             && none_or_any(&self.tags, |tag| test.has_tag(tag))
             && !self.skip_tags.iter().any(|tag| test.has_tag(tag))
-            && self.only.as_ref().is_none_or(|ids| ids.contains(&id))
             && (!self.only_ignored || test.ignored.is_some())
+    }
+
+    fn names(&self, suite: &str, name: &str) -> bool {
+        let id = format!("{suite}.{name}");
+        self.filter.accepts([&id, suite, name])
+            && none_or_any(&self.fragments, |fragment| id.contains(fragment))
+            && self.only.as_ref().is_none_or(|ids| ids.contains(&id))
     }
 }
 

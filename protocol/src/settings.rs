@@ -9,6 +9,22 @@ use crate::test::Test;
 pub enum Host {
     Runtime,
     Editor,
+    Gut,
+    GdUnit4,
+    /// A scene or script that is one test by itself.
+    Program,
+}
+
+impl Host {
+    /// Another framework runs the tests, a whole script at a time.
+    pub fn is_framework(self) -> bool {
+        matches!(self, Self::Gut | Self::GdUnit4)
+    }
+
+    /// It runs the tests that are written with our SDKs.
+    pub fn is_for_sdks(self) -> bool {
+        matches!(self, Self::Runtime | Self::Editor)
+    }
 }
 
 /// What a check's finding does, from strict to lax.

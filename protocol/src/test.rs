@@ -4,6 +4,9 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::failure::{Failure, Kind};
+use crate::is_default;
+
 /// Tests with this tag run in the editor.
 pub const EDITOR_TAG: &str = "editor";
 /// Tests with this tag get further attempts.
@@ -32,6 +35,38 @@ pub struct Test {
     pub isolate: Option<Isolate>,
     #[serde(skip_serializing_if = "is_default")]
     pub allow: Allow,
+    #[serde(skip_serializing_if = "is_default")]
+    pub runner: Runner,
+    /// For GUT and gdUnit4: the script that is run as a whole, from the Godot project's root.
+    #[serde(skip_serializing_if = "is_default")]
+    pub script: String,
+    /// How many times that script awaits, which hints at how long it takes in real time.
+    #[serde(skip_serializing_if = "is_default")]
+    pub awaits: usize,
+    /// Set for the entry that stands for a script whose tests could not be listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub broken: Option<Box<BrokenScript>>,
+}
+
+/// What runs a test and judges its checks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Runner {
+    #[default]
+    Sdk,
+    Gut,
+    GdUnit4,
+    Program,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BrokenScript {
+    /// Why it is broken. Never empty.
+    pub failures: Vec<Failure>,
+    /// The message of every error that the engine logged while it was loaded.
+    pub logged: Vec<String>,
+    /// The suite and name of each test that its text seems to have.
+    pub tests: Vec<(String, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,8 +84,11 @@ pub struct Allow {
     pub leaks: bool,
 }
 
-pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
+impl Failure {
+    /// A failure at the line that declares the test.
+    pub fn of_test(kind: Kind, test: &Test, message: impl Into<String>) -> Self {
+        Self::at(kind, &test.file, test.line, message)
+    }
 }
 
 impl Test {
@@ -67,8 +105,17 @@ impl Test {
         (i64::from(run_seed) << 32) | i64::from(self.hash())
     }
 
-    /// A stable hash of the id. Stored CI set-ups rely on it to keep each test in its shard.
+    /// Whether another framework runs the two as parts of one script.
+    pub fn shares_script(&self, other: &Self) -> bool {
+        !self.script.is_empty() && self.script == other.script
+    }
+
+    /// A stable hash of the id, or of the script that is run as a whole. Stored CI set-ups rely on
+    /// it to keep each test in its shard.
     pub fn hash(&self) -> u32 {
+        if !self.script.is_empty() {
+            return fnv1a(&self.script);
+        }
         fnv1a(&self.suite) ^ fnv1a(&self.name).wrapping_mul(2_654_435_761)
     }
 }

@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::failure::{Failure, Kind};
 use crate::ids::IdLimits;
+use crate::is_default;
 use crate::settings::Settings;
-use crate::test::{Test, is_default};
+use crate::test::{Runner, Test};
 
 /// Holds a [`Launch`] as JSON. Godot rewrites command-line arguments, so nothing travels in those.
 pub const LAUNCH_VARIABLE: &str = "GDEXTEST_LAUNCH";
@@ -37,8 +38,12 @@ pub struct Marks {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Tests {
-    /// Those of the library whose manifest has this `res://` path.
-    Library(String),
+    /// Those of the GDScript suites, and of the library whose manifest has this `res://` path.
+    Sdk { library: Option<String> },
+    /// An adapter for another framework is the main loop. With `lists`, it loads every script first.
+    Framework { runner: Runner, lists: bool },
+    /// The process is the test. The runtime only reports its errors and leaks.
+    Program,
     /// The runtime's own, one for each [`Planted`] fault, in that order.
     Planted,
 }
@@ -70,6 +75,8 @@ pub enum Job {
     BeforeRun,
     /// One attempt at the test with this index.
     Test(usize),
+    /// One attempt at each of these tests of another framework, in this order.
+    Scripts(Vec<Test>),
     AfterRun,
     /// Has no answer. As the engine quits, the runtime is to learn the class of every object, which
     /// takes time. It is also to free the objects of these classes that were made outside the tests.
@@ -91,7 +98,7 @@ pub enum Message {
         ids: IdLimits,
     },
     Unusable(Unusable),
-    Started(Job),
+    Started,
     /// Something that went wrong in the running job. The verdict decides how much it counts.
     Finding(Failure),
     /// The same, while no job was running.
@@ -121,12 +128,18 @@ impl Message {
 pub enum Unusable {
     #[error("the engine could not load the test library")]
     NotLoaded,
-    #[error("the test library has no tests linked into it")]
+    #[error("the project has no tests")]
     NoTests,
     #[error("the test library's SDK speaks ABI version {sdk}, and this gdextest speaks {runtime}")]
     AbiMismatch { sdk: u32, runtime: u32 },
     #[error("the editor did not finish its first scan of the project in time")]
     ScanTimedOut,
+    #[error(
+        "the test library's SDK has a class `GdextestSuite`, which hides that of the GDScript SDK"
+    )]
+    SuiteClassTaken,
+    #[error("{0}")]
+    Framework(String),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -111,3 +111,14 @@ pub fn depfile_inputs(path: &Path) -> io::Result<Vec<PathBuf>> {
         })
         .collect())
 }
+
+/// The folders directly inside `parent` that hold `file`, in order.
+pub fn folders_with(parent: &Path, file: &str) -> Vec<PathBuf> {
+    let folders = parent.read_dir().into_iter().flatten().flatten();
+    let folders = folders.map(|entry| entry.path());
+    let mut found: Vec<PathBuf> = folders
+        .filter(|folder| folder.join(file).is_file())
+        .collect();
+    found.sort();
+    found
+}

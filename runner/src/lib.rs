@@ -1,7 +1,7 @@
 //! From a project's config to its results, and setting a project up.
 //!
-//! Imports run one way: `setup` and `pipeline` use `build` and `engine`, which use `project` and
-//! `config`. This crate reads no command line, judges no test and never links to Godot.
+//! Imports run one way: `setup` and `pipeline` use `build` and `engine`, which use `suites`,
+//! `project` and `config`. This crate reads no command line, judges no test and never links to Godot.
 
 pub mod build;
 pub mod config;
@@ -12,6 +12,7 @@ pub mod library;
 pub mod pipeline;
 pub mod project;
 pub mod setup;
+pub mod suites;
 mod ui;
 
 pub use explain::Explain;

@@ -11,6 +11,7 @@ const CPP_NAME: &str = "C++";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Library {
+    /// Empty when no test is in a library.
     pub name: String,
     /// Of the `godot` crate or godot-cpp, where that is known.
     pub api_level: Option<String>,
@@ -26,6 +27,14 @@ impl Library {
             api_level,
             to_workspace: ".".to_owned(),
             to_root: ".".to_owned(),
+        }
+    }
+
+    /// The level is that of godot-cpp, if the project has it.
+    pub fn none(api_level: Option<String>) -> Self {
+        Self {
+            name: String::new(),
+            ..Self::cpp(api_level)
         }
     }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use gdextest_abi::{Step, Suite};
+use gdextest_abi::Step;
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::settings::{Level, Settings};
 use gdextest_protocol::test::Test;
@@ -14,13 +14,16 @@ use godot::obj::Singleton;
 use crate::baseline::{Baseline, Change};
 use crate::deadlines::Deadlines;
 use crate::pending::{self, PendingWork};
+use crate::sdk::Sdk;
 use crate::test_state::{self, TestState};
 use crate::waits::Since;
 use crate::{census, error_printing, link, objects, record, scene};
 
 /// What an attempt works with, besides its own state.
 pub struct AttemptContext<'a> {
-    pub suite: &'static Suite,
+    pub sdk: &'a dyn Sdk,
+    /// The test's index among those of its SDK.
+    pub index_in_sdk: usize,
     pub test: &'a Test,
     pub settings: &'a Settings,
     pub baseline: &'a mut Baseline,
@@ -84,7 +87,7 @@ impl Attempt {
         context.baseline.renew_worlds();
         godot::global::seed(context.test.seed(context.settings.seed));
         census::begin_attempt();
-        (context.suite.select)(index);
+        context.sdk.select(context.index_in_sdk);
         Self {
             index,
             state,
@@ -156,7 +159,7 @@ impl Attempt {
     /// The quit that the test expects has come, and no frame will.
     pub fn finish_after_quit(&mut self, context: &mut AttemptContext) -> Finish {
         self.state.waits.has_quit.set(true);
-        if matches!(self.phase, Phase::Body) && (context.suite.resume)() != Step::Done {
+        if matches!(self.phase, Phase::Body) && context.sdk.resume() != Step::Done {
             let pending = self.state.waits.take_pending();
             let unresolved = |what: &str| format!("the game quit, so {what} cannot resolve");
             record::report(match pending.last() {
@@ -181,7 +184,7 @@ impl Attempt {
 
     /// Gives `None` when the body is over, and otherwise whether the next frame must keep real time.
     fn resume(&mut self, context: &AttemptContext) -> Option<bool> {
-        let step = (context.suite.resume)();
+        let step = context.sdk.resume();
         self.notice_silence(context.test);
         let pending = self.state.waits.take_pending();
         if step == Step::Woken || !pending.is_empty() {
@@ -204,7 +207,7 @@ impl Attempt {
     }
 
     fn stop(&mut self, context: &AttemptContext) {
-        (context.suite.stop)();
+        context.sdk.stop();
         self.phase = Phase::Stopped;
     }
 

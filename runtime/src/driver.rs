@@ -3,23 +3,24 @@
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-use gdextest_abi::Suite;
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::settings::Settings;
-use gdextest_protocol::test::Test;
 use gdextest_protocol::wire::{Job, Message, Tests, Unusable};
 use gdextest_verdict::Exit;
-use godot::classes::{EditorInterface, Engine, GDExtensionManager};
+use godot::classes::{EditorInterface, Engine};
 use godot::init::is_editor_hint;
 use godot::prelude::*;
 
 use crate::attempt::{Attempt, AttemptContext, Frame};
 use crate::baseline::Baseline;
 use crate::engine_abi::{exit, output};
+use crate::listing::{self, Listing};
 use crate::pending::PendingWork;
-use crate::sdk_abi::{planted, suite};
+use crate::sdk::Sdk;
 use crate::watch::Connection;
-use crate::{census, error_printing, link, quit_notice, record, scene, shutdown, test_state};
+use crate::{
+    census, error_printing, link, quit_notice, record, scene, shutdown, suites_file, test_state,
+};
 
 /// Frames for what autoloads and plugins deferred, which belongs to the start-up and not to a test.
 const STARTUP_FRAMES: u32 = 2;
@@ -37,8 +38,7 @@ enum State {
 }
 
 struct Run {
-    suite: &'static Suite,
-    tests: Vec<Test>,
+    listing: Listing,
     /// Taken before the first test.
     kept: Option<(Baseline, PendingWork)>,
     attempt: Option<Attempt>,
@@ -55,6 +55,13 @@ pub fn start() {
     let Some(settings) = link::settings() else {
         return;
     };
+    suites_file::check_extensions();
+    match link::tests() {
+        // These have a main loop of their own, which runs the tests.
+        Some(Tests::Program) => return shutdown::inspect(Vec::new()),
+        Some(Tests::Framework { .. }) => return census::begin_start_up(),
+        _ => {}
+    }
     let Some(tree) = scene::find_tree() else {
         let message = "the project's main loop is not a SceneTree";
         record::report(Failure::nowhere(Kind::Environment, message));
@@ -177,33 +184,17 @@ impl State {
 
 impl Run {
     fn list() -> Result<Self, Unusable> {
-        let (suite, tests) = match link::tests() {
-            Some(Tests::Planted) => planted::attach(),
-            Some(Tests::Library(manifest))
-                if !GDExtensionManager::singleton().is_extension_loaded(manifest) =>
-            {
-                return Err(Unusable::NotLoaded);
-            }
-            _ => suite::attach()?,
-        };
+        let listing = Listing::make()?;
         shutdown::note_sound_at_start();
         scene::leave_first_scene();
+        listing::send(listing.tests.clone());
         let engine = Engine::singleton();
-        let version = engine.get_version_info();
-        let [major, minor, patch, status, build] =
-            ["major", "minor", "patch", "status", "build"].map(|part| version.get_or_nil(part));
-        link::send(Message::Listed {
-            engine_version: format!("{major}.{minor}.{patch}.{status}.{build}"),
-            tests: tests.clone(),
-            ids: census::id_limits(),
-        });
         let ticks = u32::try_from(engine.get_physics_ticks_per_second())
             .unwrap_or(1)
             .max(1);
         let frame_length = Duration::from_secs(1) / ticks;
         Ok(Self {
-            suite,
-            tests,
+            listing,
             kept: None,
             attempt: None,
             frame_length,
@@ -226,9 +217,11 @@ impl Run {
                 (Baseline::take(), work)
             };
             let (baseline, work) = self.kept.get_or_insert_with(take);
+            let (sdk, index_in_sdk) = self.listing.sdk_of(index);
             let mut context = AttemptContext {
-                suite: self.suite,
-                test: &self.tests[index],
+                sdk,
+                index_in_sdk,
+                test: &self.listing.tests[index],
                 settings,
                 baseline,
                 work,
@@ -270,24 +263,26 @@ impl Run {
     /// Runs the jobs that are no tests on the way.
     fn next_test(&self) -> Option<usize> {
         loop {
-            let job = link::next_job();
-            let hook = match job {
-                Job::Quit => return None,
+            let is_before = match link::next_job() {
+                Job::Quit | Job::Scripts(_) => return None,
                 Job::Inspect { free } => {
                     shutdown::inspect(free);
                     continue;
                 }
                 Job::Test(index) => {
                     output::keep_for_tests();
-                    link::send_now(Message::Started(job));
+                    link::send_now(Message::Started);
                     return Some(index);
                 }
-                Job::BeforeRun => self.suite.before_run,
-                Job::AfterRun => self.suite.after_run,
+                job => job == Job::BeforeRun,
             };
-            link::send_now(Message::Started(job));
+            link::send_now(Message::Started);
             test_state::begin();
-            hook();
+            if is_before {
+                self.listing.sdks().for_each(Sdk::before_run);
+            } else {
+                self.listing.sdks().rev().for_each(Sdk::after_run);
+            }
             error_printing::switch_on();
             link::send(Message::Finished(test_state::end()));
         }

@@ -6,6 +6,7 @@
 //! Any call into the engine may come back through user code, so no module holds a borrow of its
 //! state across one.
 
+mod adapter;
 mod attempt;
 mod baseline;
 mod census;
@@ -16,8 +17,10 @@ mod driver;
 mod engine_abi;
 mod entry;
 mod error_printing;
+mod gdscript;
 mod input;
 mod link;
+mod listing;
 mod loads;
 mod objects;
 mod own_panics;
@@ -25,10 +28,13 @@ mod pending;
 mod quit_notice;
 mod record;
 mod scene;
+mod script_loading;
+mod sdk;
 mod sdk_abi;
 mod shutdown;
 mod signals;
 mod sound;
+mod suites_file;
 mod test_state;
 mod waits;
 mod watch;

@@ -5,11 +5,12 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, ThreadId};
 
 use gdextest_protocol::engine_log::parse_panic;
 use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::suites;
 use gdextest_protocol::wire::{Finish, Message};
 
 use crate::link;
@@ -35,6 +36,16 @@ struct Record {
     expected: Vec<Failure>,
     /// The thread whose latest fault was a panic.
     just_panicked: Option<ThreadId>,
+    script_call: Option<ScriptCall>,
+}
+
+/// The test or hook of a GDScript suite that is running. A script error ends a function with no other
+/// sign, and its remaining checks with it, so no setting relaxes one in the suite's own files.
+pub struct ScriptCall {
+    pub files: Arc<[String]>,
+    pub function: String,
+    /// It is not to be resumed.
+    pub has_ended: bool,
 }
 
 /// An error or a panic.
@@ -87,11 +98,81 @@ pub fn skip(reason: String) {
     with(|record| record.skipped = Some(reason));
 }
 
+pub fn begin_script_call(call: ScriptCall) {
+    with(|record| record.script_call = Some(call));
+}
+
+pub fn end_script_call() {
+    with(|record| {
+        record
+            .script_call
+            .iter_mut()
+            .for_each(|call| call.has_ended = true)
+    });
+}
+
+pub fn script_call_has_ended() -> bool {
+    with(|record| {
+        record
+            .script_call
+            .as_ref()
+            .is_some_and(|call| call.has_ended)
+    }) == Some(true)
+}
+
+/// Forgets one error that contains the text, since another framework has found it to be expected.
+pub fn excuse_error(text: &str) {
+    with(|record| record.take_fault(text));
+}
+
+/// Ends a record that is of no job, and gives its errors as they were logged.
+pub fn take_errors() -> Vec<Failure> {
+    let record = RECORD.lock().unwrap_or_else(PoisonError::into_inner).take();
+    let faults = record.unwrap_or_default().faults;
+    faults.into_iter().map(|fault| fault.what).collect()
+}
+
 pub fn expect_error(expected: Failure) {
     with(|record| record.expected.push(expected));
 }
 
-pub fn engine_error(error: Failure) {
+/// `ended` is the function that a script error has ended.
+pub fn engine_error(mut error: Failure, ended: Option<String>) {
+    let is_in_suite = |call: &&mut ScriptCall| {
+        ended.is_some() && (call.files.contains(&error.file) || suites::is_ours(&error.file))
+    };
+    let ends_test = with(|record| {
+        let call = record.script_call.as_mut().filter(is_in_suite)?;
+        // That of an inner class comes after the class's name.
+        let function = ended.as_deref().and_then(|name| name.rsplit('.').next());
+        let is_running = function == Some(&call.function);
+        call.has_ended |= is_running;
+        Some(is_running)
+    });
+    match ends_test.flatten() {
+        Some(true) => {
+            let message = format!("script error: {}", error.message);
+            return report(Failure::at(Kind::Check, error.file, error.line, message));
+        }
+        Some(false) => error.kind = Kind::Check,
+        // An adapter that stops halfway may have lost tests.
+        None if ended.is_some()
+            && suites::is_ours(&error.file)
+            && !error.message.starts_with("Compile Error") =>
+        {
+            let message = format!(
+                "gdextest cannot drive this version of the framework: {}",
+                error.message
+            );
+            return report(Failure::at(
+                Kind::Environment,
+                error.file,
+                error.line,
+                message,
+            ));
+        }
+        None => {}
+    }
     add(parse_panic(&error.message).unwrap_or(error));
 }
 
@@ -164,16 +245,18 @@ impl Record {
         ticket
     }
 
+    fn take_fault(&mut self, text: &str) -> bool {
+        let mut open = self.faults.iter_mut().filter(|fault| fault.times > 0);
+        let met = open.find(|fault| fault.what.message.contains(text));
+        met.map(|fault| fault.times -= 1).is_some()
+    }
+
     /// The errors and panics that nobody expected or caught, and the expected ones that never came.
     fn unsettled(&mut self) -> Vec<Failure> {
         let mut expected = std::mem::take(&mut self.expected);
         // The most exact text chooses first, so that a vaguer one cannot take its error.
         expected.sort_by_key(|wanted| std::cmp::Reverse(wanted.message.len()));
-        expected.retain(|wanted| {
-            let mut open = self.faults.iter_mut().filter(|fault| fault.times > 0);
-            let met = open.find(|fault| fault.what.message.contains(&wanted.message));
-            met.map(|fault| fault.times -= 1).is_none()
-        });
+        expected.retain(|wanted| !self.take_fault(&wanted.message));
         let faults = self.faults.iter().filter(|fault| fault.times > 0);
         let missing = expected.iter().map(|wanted| {
             let text = &wanted.message;
@@ -189,6 +272,7 @@ impl Fault {
     fn describe(&self) -> Failure {
         let label = match self.what.kind {
             Kind::Panic => "panic outside the test's body",
+            Kind::Check => "script error",
             _ => "engine error",
         };
         let repeats = match self.times {

@@ -12,10 +12,20 @@ use godot::classes::Object;
 use crate::engine_abi::variants::Arguments;
 use crate::objects::{self, Refused};
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct SignalKey {
     pub object: u64,
     pub name: String,
+}
+
+impl SignalKey {
+    /// A script has instance ids as signed numbers.
+    pub fn of(object: i64, name: &impl ToString) -> Self {
+        Self {
+            object: object.cast_unsigned(),
+            name: name.to_string(),
+        }
+    }
 }
 
 #[derive(Clone, Default)]

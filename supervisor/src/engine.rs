@@ -7,6 +7,7 @@ use std::net::TcpStream;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use gdextest_protocol::program::{OutputCheck, WantedOutput};
 use gdextest_protocol::settings::Settings;
 use gdextest_protocol::wire::{self, Job, LAUNCH_VARIABLE, Launch, Message, Tests};
 use gdextest_verdict::{Ending, Observation, Output};
@@ -22,7 +23,6 @@ const LAST_CHANCE: Duration = Duration::from_millis(50);
 
 /// What all engine processes of a run have in common.
 pub struct EngineSetup {
-    pub tests: Tests,
     pub settings: Settings,
     pub tee: Tee,
 }
@@ -31,6 +31,9 @@ type OnEnd = Box<dyn FnOnce(&Ending) + Send>;
 
 pub struct EngineCommand {
     pub command: Command,
+    pub tests: Tests,
+    /// For a program: what it must print, and must not.
+    pub wanted_output: WantedOutput,
     /// It runs under a debugger, which gets the terminal. Such a process has no deadlines.
     pub is_debugged: bool,
     /// Called if the process ends by itself, and otherwise only dropped. Either way the process is gone.
@@ -201,7 +204,7 @@ fn spawn(
         port: connection.port(),
         token: connection.token.clone(),
         marks: (!launch.is_debugged).then(|| marks.of_runtime.clone()),
-        tests: setup.tests.clone(),
+        tests: launch.tests.clone(),
         settings: Settings {
             deadlines: !launch.is_debugged,
             ..setup.settings.clone()
@@ -213,7 +216,10 @@ fn spawn(
     let process = if launch.is_debugged {
         Process::spawn_attached(command, report)?
     } else {
-        Process::spawn(command, marks, setup.tee.clone(), report)?
+        let wanted =
+            Some(&launch.wanted_output).filter(|wanted| **wanted != WantedOutput::default());
+        let check = wanted.map(OutputCheck::new);
+        Process::spawn(command, marks, setup.tee.clone(), check, report)?
     };
     Ok((process, connection))
 }

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use gdextest_protocol::engine_log::Scanner;
+use gdextest_protocol::engine_log::{Findings, Scanner};
+use gdextest_protocol::program::OutputCheck;
 use gdextest_protocol::wire;
 use gdextest_verdict::Output;
 
@@ -93,6 +94,7 @@ pub fn read(
     pipe: impl Read,
     marks: &Marks,
     mut tee: Tee,
+    mut check: Option<OutputCheck>,
     mut on_part: impl FnMut(Output),
 ) -> Output {
     let mut pipe = BufReader::with_capacity(64 * 1024, Batched::new(pipe));
@@ -114,11 +116,15 @@ pub fn read(
             tee.write(&copied);
             return Output {
                 text: kept.take(),
-                findings: scanner.take(),
+                findings: Findings {
+                    mismatches: check.map(OutputCheck::finish).unwrap_or_default(),
+                    ..scanner.take()
+                },
                 has_stderr,
             };
         }
         let held = std::mem::replace(&mut held_line_end, text.is_empty());
+        let start = copied.len();
         if let Some(before) = text.strip_suffix(&marks.of_runtime.stderr) {
             // The warning is ours, with the line after it. Any text before it had no line end.
             let before = before.trim_end_matches("WARNING: ").as_bytes();
@@ -140,6 +146,9 @@ pub fn read(
             copied.extend_from_slice(shown);
             kept.add(blank);
             kept.add(shown);
+        }
+        if let Some(check) = &mut check {
+            check.add(&String::from_utf8_lossy(&copied[start..]));
         }
         if !copied.is_empty() && (pipe.buffer().is_empty() || copied.len() > KEPT_BYTES) {
             tee.write(&copied);

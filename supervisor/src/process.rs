@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use gdextest_protocol::program::OutputCheck;
 use gdextest_verdict::{Ending, Output};
 
 use crate::os;
@@ -65,6 +66,7 @@ impl Process {
         command: &mut Command,
         marks: Marks,
         tee: Tee,
+        check: Option<OutputCheck>,
         report: impl Fn(Report) + Send + 'static,
     ) -> io::Result<Self> {
         let (pipe, mut writer) = io::pipe()?;
@@ -89,7 +91,9 @@ impl Process {
             ending
         });
         let reader = thread::spawn(move || {
-            let last = output::read(pipe, &marks, tee, |output| report(Report::Output(output)));
+            let last = output::read(pipe, &marks, tee, check, |output| {
+                report(Report::Output(output))
+            });
             let ending = waiter.join().unwrap_or(Ending::Unknown);
             report(Report::Ended(ending, Some(last)));
         });
@@ -130,7 +134,7 @@ pub fn run_to_end(mut command: Command, limit: Duration) -> Result<(Ending, Outp
         }
     };
     let process = Marks::new()
-        .and_then(|marks| Process::spawn(&mut command, marks, Tee::default(), report))
+        .and_then(|marks| Process::spawn(&mut command, marks, Tee::default(), None, report))
         .map_err(|error| CannotStart::new(&command, &error))?;
     Ok(receiver.recv_timeout(limit).unwrap_or_else(|_| {
         process.kill();

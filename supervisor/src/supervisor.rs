@@ -6,8 +6,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use gdextest_protocol::event::Event;
-use gdextest_protocol::settings::Host;
-use gdextest_verdict::{EngineId, Observation, Order, Verdict};
+use gdextest_verdict::{EngineId, Observation, Order, Task, Verdict};
 
 use crate::engine::{Engine, EngineCommand, EngineSetup, Input};
 use crate::interrupt;
@@ -24,7 +23,7 @@ pub trait Listener {
     fn pause(&mut self);
 }
 
-type Commands = Box<dyn Fn(Host) -> io::Result<EngineCommand> + Send>;
+type Commands = Box<dyn Fn(Task) -> io::Result<EngineCommand> + Send>;
 /// With the time at which it arrived.
 type Received = (EngineId, Instant, Input);
 
@@ -38,11 +37,11 @@ pub struct Supervisor {
 }
 
 impl Supervisor {
-    /// Starts engine 0 at once. Whatever it says is kept until `run` is called.
+    /// Starts engine 0 at once, if there is to be one. Whatever it says is kept until `run` is called.
     pub fn start(
         setup: EngineSetup,
-        first: EngineCommand,
-        later: impl Fn(Host) -> io::Result<EngineCommand> + Send + 'static,
+        first: Option<EngineCommand>,
+        later: impl Fn(Task) -> io::Result<EngineCommand> + Send + 'static,
     ) -> Result<Self, CannotStart> {
         let (sender, inbox) = mpsc::channel();
         let mut supervisor = Self {
@@ -52,7 +51,9 @@ impl Supervisor {
             sender,
             inbox,
         };
-        supervisor.add_engine(0, first)?;
+        if let Some(first) = first {
+            supervisor.add_engine(0, first)?;
+        }
         Ok(supervisor)
     }
 
@@ -112,8 +113,8 @@ impl Supervisor {
         let mut has_news = false;
         while let Some(order) = verdict.next_order() {
             match order {
-                Order::Start { engine, host } => {
-                    let command = (self.commands)(host).map_err(|error| error.to_string());
+                Order::Start { engine, task } => {
+                    let command = (self.commands)(task).map_err(|error| error.to_string());
                     let started = command.and_then(|command| {
                         (self.add_engine(engine, command)).map_err(|error| error.to_string())
                     });

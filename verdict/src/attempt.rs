@@ -2,7 +2,7 @@
 
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::results::Status;
-use gdextest_protocol::settings::{Checks, Level, Settings};
+use gdextest_protocol::settings::{Checks, Level};
 use gdextest_protocol::test::Test;
 use gdextest_protocol::text::format_ms;
 use gdextest_protocol::wire::Finish;
@@ -10,6 +10,7 @@ use gdextest_protocol::wire::Finish;
 use crate::engine::{End, JobOutput};
 use crate::levels;
 use crate::observation::Ending;
+use crate::options::Options;
 
 /// An attempt keeps this many failures and warnings, and counts the rest.
 const MAX_KEPT: usize = 100;
@@ -57,12 +58,12 @@ impl Attempt {
     }
 
     /// For a test whose process ended under it. `quit` says that the engine shut down in good order.
-    pub fn cut_short(test: &Test, mut end: End, quit: bool, settings: &Settings) -> Self {
+    pub fn cut_short(test: &Test, mut end: End, quit: bool, options: &Options) -> Self {
         let (kind, panics) = (end.kind(), std::mem::take(&mut end.output.panics));
         let message = match &end.ending {
             Ending::Hung(_) => format!(
                 "timed out: the test did not return within {}, so the engine was killed",
-                format_ms(settings.timeout_ms(test))
+                format_ms(options.settings.timeout_ms(test))
             ),
             ending if quit => format!("the test made the engine quit, and it {ending}"),
             ending => format!("during the test, the engine {ending}"),
@@ -71,7 +72,7 @@ impl Attempt {
             micros: end.elapsed.as_micros().try_into().unwrap_or(u64::MAX),
             ..Finish::default()
         };
-        let mut attempt = Self::finished(finish, end.output, settings.checks.for_test(test));
+        let mut attempt = Self::finished(finish, end.output, options.checks_of(test));
         attempt.crashed = kind != Kind::Timeout;
         attempt.failures.push(Failure::of_test(kind, test, message));
         let explain =

@@ -195,7 +195,7 @@ fn command(tests: &[usize], plan: &Plan, options: &Options) -> String {
         .find(gives_order)
         .filter(|_| wanted != registered);
     words.extend(seed.map(|seed| format!("--shuffle={seed}")));
-    words.extend((options.jobs > 1).then(|| "-j1".to_owned()));
+    words.extend((options.jobs.max(options.real_time_jobs) > 1).then(|| "-j1".to_owned()));
     let ids: Vec<String> = tests.iter().map(|&at| plan.test(at).id()).collect();
     words.extend(["--filter".to_owned(), ids.join(",")]);
     shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()

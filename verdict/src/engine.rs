@@ -1,6 +1,6 @@
 //! Gathers one engine process's observations into its steps: start-up, each job, and the end.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::mem::take;
 use std::time::Duration;
 
@@ -37,6 +37,8 @@ pub enum Step {
     /// It will list no tests. `Engine::unusable` says why.
     GaveUp,
     Slow(Duration),
+    /// The finding itself comes with a later step.
+    FoundOutside(Kind),
     Finished(Finish, JobOutput),
     Ended(End),
     NotStarted(String),
@@ -104,9 +106,13 @@ impl Engine {
         let current = &mut self.current;
         match message {
             Message::Hello { .. } => self.has_runtime = true,
-            Message::Started(_) => current.started = true,
+            Message::Started => current.started = true,
             Message::Finding(finding) => current.findings.push(finding),
-            Message::Outside(finding) => current.outside.push(finding),
+            Message::Outside(finding) => {
+                let kind = finding.kind;
+                current.outside.push(finding);
+                return Some(Step::FoundOutside(kind));
+            }
             Message::Panicking(panic) => {
                 if current.panics.len() == REMEMBERED_PANICS {
                     current.panics.pop_front();
@@ -142,6 +148,15 @@ impl Engine {
 }
 
 impl JobOutput {
+    /// Errors from loading a broken script belong to its entry, and not to the start-up.
+    pub fn without_errors_of(mut self, listed: &[Test]) -> Self {
+        let broken = listed.iter().filter_map(|test| test.broken.as_ref());
+        let logged: HashSet<&String> = broken.flat_map(|broken| &broken.logged).collect();
+        let errors = &mut self.printed.findings.errors;
+        errors.retain(|error| !logged.contains(&error.message));
+        self
+    }
+
     /// For start-up and shutdown, which begin and end when no Logger can exist. An error that the
     /// Logger did hear keeps the place that it gave.
     pub fn with_printed_errors(mut self) -> Self {

@@ -9,7 +9,7 @@ pub fn in_job(kind: Kind, checks: Checks) -> Level {
     match kind {
         Kind::Error => checks.errors,
         Kind::Panic => checks.panics,
-        Kind::Leak => checks.leaks,
+        Kind::Leak | Kind::RidLeak => checks.leaks,
         // The user switched error printing off on purpose.
         Kind::Unchecked => checks.errors.max(Level::Warn),
         Kind::Note => Level::Warn,
@@ -26,7 +26,9 @@ pub fn outside(kind: Kind, phase: Phase, checks: Checks) -> Level {
     match kind {
         Kind::Error => of_phase.max(checks.errors),
         Kind::Leak | Kind::RidLeak => of_phase.max(checks.leaks),
-        Kind::Unchecked | Kind::Note | Kind::Check | Kind::Environment => in_job(kind, checks),
+        Kind::Unchecked | Kind::Note | Kind::Check | Kind::Hook | Kind::Environment => {
+            in_job(kind, checks)
+        }
         _ => of_phase,
     }
 }

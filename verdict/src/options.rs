@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use gdextest_protocol::program::Program;
 use gdextest_protocol::select::Selection;
-use gdextest_protocol::settings::{Host, Settings};
+use gdextest_protocol::settings::{Checks, Host, Settings};
+use gdextest_protocol::test::{EDITOR_TAG, Runner, Test};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -28,11 +30,18 @@ pub struct Options {
     /// Ids that run even if they are marked `ignore`.
     pub insist_on: HashSet<String>,
     pub settings: Settings,
-    /// Of the first process, and of every test that does not ask for the editor.
+    /// Of every test of our SDKs that does not ask for the editor.
     pub host: Host,
+    /// A process of each lists tests. The first is engine 0.
+    pub listers: Vec<Host>,
+    pub programs: Vec<Program>,
+    /// In place of those in `settings`, for the processes of other frameworks.
+    pub framework_checks: Checks,
     /// Patterns of suites that run with no other.
     pub alone: Vec<String>,
     pub jobs: usize,
+    /// In place of `jobs` for programs and other frameworks, where it is more. Those mostly sleep.
+    pub real_time_jobs: usize,
     pub isolate: bool,
     pub fail_fast: bool,
     /// Looks for the earlier test that made a test fail. It has the words of the command that runs
@@ -64,10 +73,14 @@ impl Options {
             reverse: false,
             run_ignored: false,
             insist_on: HashSet::new(),
+            framework_checks: settings.checks,
             settings,
             host,
+            listers: vec![host],
+            programs: Vec::new(),
             alone: Vec::new(),
             jobs: 1,
+            real_time_jobs: 1,
             isolate: false,
             fail_fast: false,
             diagnose: None,
@@ -79,6 +92,36 @@ impl Options {
                 slow: Duration::MAX,
                 passing_output_bytes: 16 * 1024 * 1024,
             },
+        }
+    }
+
+    pub(crate) fn host_of(&self, test: &Test) -> Host {
+        match test.runner {
+            Runner::Sdk if self.mode != Mode::ByHand && test.has_tag(EDITOR_TAG) => Host::Editor,
+            Runner::Sdk => self.host,
+            Runner::Gut => Host::Gut,
+            Runner::GdUnit4 => Host::GdUnit4,
+            Runner::Program => Host::Program,
+        }
+    }
+
+    pub(crate) fn checks_in(&self, host: Host) -> Checks {
+        if host.is_framework() {
+            self.framework_checks
+        } else {
+            self.settings.checks
+        }
+    }
+
+    pub(crate) fn checks_of(&self, test: &Test) -> Checks {
+        self.checks_in(self.host_of(test)).for_test(test)
+    }
+
+    pub(crate) fn jobs_in(&self, host: Host) -> usize {
+        if host.is_for_sdks() {
+            self.jobs
+        } else {
+            self.jobs.max(self.real_time_jobs)
         }
     }
 }

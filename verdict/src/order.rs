@@ -8,11 +8,21 @@ use gdextest_protocol::wire::Job;
 
 use crate::observation::EngineId;
 
+/// What a new process is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    /// To list the tests of its kind, and then perhaps to run them.
+    List(Host),
+    Run(Host),
+    /// With its index in `Options::programs`.
+    Program(usize),
+}
+
 #[derive(Debug)]
 pub enum Order {
     Start {
         engine: EngineId,
-        host: Host,
+        task: Task,
     },
     Send {
         engine: EngineId,

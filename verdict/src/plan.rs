@@ -1,8 +1,9 @@
 //! Which tests run, in what order, and which may run side by side.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use gdextest_protocol::results::{PlanInfo, TestResult, digest_of_set};
+use gdextest_protocol::results::{PlanInfo, Status, TestResult, digest_of_set};
 use gdextest_protocol::select::wildcard_match;
 use gdextest_protocol::settings::{Host, Level};
 use gdextest_protocol::test::{EDITOR_TAG, Isolate, Test, check_unique};
@@ -12,7 +13,7 @@ use crate::refusal::Refusal;
 
 #[derive(Default)]
 pub struct Plan {
-    /// Every test of the library, as the runtime listed them.
+    /// Every test. Those of our SDKs come first, as the runtime listed them, and the programs last.
     pub listed: Vec<Test>,
     /// Indices into `listed`, in the order of the report. A place in this list is a position.
     pub order: Vec<usize>,
@@ -48,14 +49,17 @@ impl Plan {
             .filter(is_alone)
             .map(|test| test.suite.clone())
             .collect();
+        let alone_scripts: HashSet<&String> = (listed.iter())
+            .filter(|test| !test.script.is_empty() && alone.contains(&test.suite))
+            .map(|test| &test.script)
+            .collect();
         let needs = |index: usize| {
             let test = &listed[index];
-            let is_alone = alone.contains(test.suite.as_str());
-            match options.mode {
-                Mode::ByHand => (options.host, false),
-                _ if test.has_tag(EDITOR_TAG) => (Host::Editor, is_alone),
-                _ => (options.host, is_alone),
-            }
+            let is_alone = alone.contains(&test.suite) || alone_scripts.contains(&test.script);
+            (
+                options.host_of(test),
+                is_alone && options.mode != Mode::ByHand,
+            )
         };
         let mut order = selected.order;
         if options.reverse {
@@ -64,12 +68,13 @@ impl Plan {
         order.sort_by_cached_key(|&index| {
             (needs(index), !options.first.contains(&listed[index].id()))
         });
+        keep_scripts_whole(&mut order, &listed);
 
-        let parallel = options.jobs > 1;
+        let is_parallel = |host| options.jobs_in(host) > 1;
         let positions: Vec<usize> = (0..order.len()).collect();
         let same_wave = |&a: &usize, &b: &usize| {
             let (a, b) = (needs(order[a]), needs(order[b]));
-            a.0 == b.0 && (a.1 == b.1 || !parallel)
+            a.0 == b.0 && (a.1 == b.1 || !is_parallel(a.0))
         };
         // Of RIDs the engine gives only counts, so an allowed leak would hide others in its process.
         let hides_leaks = |&position: &usize| {
@@ -82,9 +87,8 @@ impl Plan {
         });
         let waves = groups.filter(|group| !group.is_empty()).map(|positions| {
             let (host, is_alone) = needs(order[positions[0]]);
-            let suite = |position: usize| listed[order[position]].suite.as_str();
-            let batches = if parallel && !is_alone {
-                by_suite(&positions, suite)
+            let batches = if is_parallel(host) && !is_alone {
+                into_batches(&positions, |position| &listed[order[position]])
             } else {
                 vec![positions]
             };
@@ -119,9 +123,17 @@ impl Plan {
         self.order.iter().map(|&index| &self.listed[index])
     }
 
+    /// The index in `Options::programs` of the program at this position.
+    pub fn program(&self, position: usize, options: &Options) -> usize {
+        self.order[position] + options.programs.len() - self.listed.len()
+    }
+
     /// Whether an attempt at `next` may run in the process that has just run one at `last`.
     pub fn may_follow(&self, last: usize, next: usize, options: &Options) -> bool {
         let tests = [self.test(last), self.test(next)];
+        if tests[0].shares_script(tests[1]) {
+            return true;
+        }
         let is_apart = |test: &Test| {
             test.isolate == Some(Isolate::Test)
                 || (tests[0].suite != tests[1].suite && self.isolated.contains(&test.suite))
@@ -141,6 +153,12 @@ impl Plan {
     /// The result of a test that is planned and still is not to be run, if this is one.
     pub fn left_out(&self, position: usize, options: &Options) -> Option<TestResult> {
         let test = self.test(position);
+        if let Some(broken) = &test.broken {
+            return Some(TestResult {
+                failures: broken.failures.clone(),
+                ..TestResult::of(test, Status::Fail)
+            });
+        }
         let lacks_editor = options.mode == Mode::ByHand && options.host != Host::Editor;
         let reason = match test
             .ignored
@@ -158,15 +176,37 @@ impl Plan {
     }
 }
 
-fn by_suite<'a>(positions: &[usize], suite: impl Fn(usize) -> &'a str) -> Vec<Vec<usize>> {
-    let mut batch_of_suite = HashMap::new();
+/// A script of another framework runs where its first test would, with its tests in their own order.
+fn keep_scripts_whole(order: &mut [usize], listed: &[Test]) {
+    let mut first_places = HashMap::new();
+    let places =
+        order
+            .iter()
+            .enumerate()
+            .map(|(place, &index)| match listed[index].script.as_str() {
+                "" => (place, index),
+                script => (*first_places.entry(script).or_insert(place), index),
+            });
+    let mut places: Vec<(usize, usize)> = places.collect();
+    places.sort_unstable();
+    for (slot, (_, index)) in order.iter_mut().zip(places) {
+        *slot = index;
+    }
+}
+
+/// One for each suite, or script of another framework. Those that will wait longest start first.
+fn into_batches<'a>(positions: &[usize], test: impl Fn(usize) -> &'a Test) -> Vec<Vec<usize>> {
+    let mut batch_of = HashMap::new();
     let mut batches: Vec<Vec<usize>> = Vec::new();
     for &position in positions {
-        let batch = *batch_of_suite.entry(suite(position)).or_insert_with(|| {
+        let Test { suite, script, .. } = test(position);
+        let whole = if script.is_empty() { suite } else { script };
+        let batch = *batch_of.entry(whole).or_insert_with(|| {
             batches.push(Vec::new());
             batches.len() - 1
         });
         batches[batch].push(position);
     }
+    batches.sort_by_key(|batch| Reverse(test(batch[0]).awaits));
     batches
 }

@@ -1,6 +1,6 @@
 //! The tests that one worker has still to run, why it runs them, and where their results go.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use gdextest_protocol::event::Event;
@@ -31,8 +31,8 @@ pub struct Queue {
     purpose: Purpose,
     /// Positions in the plan. The first is the test under way.
     tests: VecDeque<usize>,
-    /// Of that test, once it has begun.
-    tally: Option<Tally>,
+    /// Of the tests that have begun and have no result yet.
+    tallies: BTreeMap<usize, Tally>,
     /// Of the worker's earlier processes, where those say something of leaks.
     ends: Vec<ProcessEnd>,
 }
@@ -43,7 +43,7 @@ impl Queue {
             host,
             purpose,
             tests: tests.into(),
-            tally: None,
+            tallies: BTreeMap::new(),
             ends: Vec::new(),
         }
     }
@@ -96,8 +96,9 @@ impl Queue {
 
     /// Called before each attempt at the current test.
     pub fn begin(&mut self, position: usize, shared: &mut SharedRunState) {
-        if self.tally.is_none() {
-            self.tally = Some(self.new_tally(position, shared));
+        if !self.tallies.contains_key(&position) {
+            let tally = self.new_tally(position, shared);
+            self.tallies.insert(position, tally);
             if self.gives_results() {
                 shared.report(Event::Started { position });
             }
@@ -113,32 +114,36 @@ impl Queue {
         }
     }
 
-    /// The jobs that can be sent at once: up to the first whose outcome decides what comes next.
-    pub fn jobs_ahead(&self, shared: &SharedRunState) -> Vec<Job> {
+    /// The tests that can be sent at once: up to the first whose outcome decides what comes next, and
+    /// then the rest of its script.
+    pub fn tests_ahead(&self, shared: &SharedRunState) -> Vec<usize> {
         let SharedRunState { plan, options, .. } = shared;
         let is_run = |&position: &usize| plan.left_out(position, options).is_none();
         let mut tests = self.tests.iter().copied().filter(is_run).peekable();
-        let mut jobs = Vec::new();
+        let (mut ahead, mut must_wait) = (Vec::new(), options.fail_fast);
         while let Some(position) = tests.next() {
-            let is_last = match &self.tally {
-                Some(tally) if jobs.is_empty() => tally.is_last(),
-                _ => self.new_tally(position, shared).is_last(),
+            must_wait |= !match self.tallies.get(&position) {
+                Some(tally) => tally.is_last(),
+                None => self.new_tally(position, shared).is_last(),
             };
-            jobs.push(Job::Test(plan.order[position]));
-            let may_follow = |&next: &usize| plan.may_follow(position, next, options);
-            if !is_last || options.fail_fast || !tests.peek().is_some_and(may_follow) {
+            ahead.push(position);
+            let goes_along = |&next: &usize| {
+                plan.test(position).shares_script(plan.test(next))
+                    || (!must_wait && plan.may_follow(position, next, options))
+            };
+            if !tests.peek().is_some_and(goes_along) {
                 break;
             }
         }
-        jobs
+        ahead
     }
 
     /// What a process is told after its last test and hook. Classes are worth learning where no later
     /// process will name what this one leaks.
     pub fn last_jobs(&self, shared: &SharedRunState) -> Vec<Job> {
         let options = &shared.options;
-        let is_last_look = match options.settings.checks.leaks {
-            Level::Fail => options.mode != Mode::Supervised,
+        let is_last_look = match options.checks_in(self.host).leaks {
+            Level::Fail => options.mode != Mode::Supervised || self.host.is_framework(),
             level => level == Level::Warn,
         };
         let free = self.rerun().map(|rerun| rerun.free.clone());
@@ -154,14 +159,20 @@ impl Queue {
         earlier: &[FinishedAttempt],
         shared: &mut SharedRunState,
     ) {
-        let (Some(position), Some(tally)) = (self.current(), &mut self.tally) else {
+        let Some((position, tally)) = self.current().and_then(|at| self.tallies.remove_entry(&at))
+        else {
             return;
         };
-        let Some(result) = tally.add(shared.plan.test(position), attempt) else {
-            return;
-        };
-        self.tally = None;
         self.tests.pop_front();
+        let (test, mut tally) = (shared.plan.test(position), tally);
+        let Some(result) = tally.add(test, attempt) else {
+            // A script of another framework goes on to its end before any test of it runs again.
+            let is_in_script = |&&next: &&usize| test.shares_script(shared.plan.test(next));
+            let rest = self.tests.iter().take_while(is_in_script).count();
+            self.tests.insert(rest, position);
+            self.tallies.insert(position, tally);
+            return;
+        };
         let has_failed = result.status.failed();
         match &mut self.purpose {
             Purpose::Results => {

@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 
 use gdextest_protocol::event::{Event, PlannedTest};
-use gdextest_protocol::failure::Failure;
+use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::program::Program;
 use gdextest_protocol::results::{Phase, Run, TestResult};
 use gdextest_protocol::settings::{Host, Level};
 use gdextest_protocol::test::Test;
-use gdextest_protocol::wire::Finish;
+use gdextest_protocol::wire::{Finish, Unusable};
 
 use crate::attempt::Attempt;
 use crate::diagnosis::Diagnosis;
@@ -24,7 +25,7 @@ use crate::refusal::Refusal;
 pub struct SharedRunState {
     pub options: Options,
     pub run: Run,
-    /// Empty until the first process has listed the tests.
+    /// Empty until the first processes have listed the tests.
     pub plan: Plan,
     /// The batches of the current wave that no worker has taken.
     pub wave: Option<Wave>,
@@ -59,9 +60,18 @@ impl SharedRunState {
         self.orders.push_back(Order::Report(event));
     }
 
-    pub fn make_plan(&mut self, engine_version: String, tests: Vec<Test>) -> Result<(), Refusal> {
+    pub fn has_plan(&self) -> bool {
+        !self.plan.listed.is_empty()
+    }
+
+    /// `tests` are those that the engines listed.
+    pub fn make_plan(&mut self, mut tests: Vec<Test>) -> Result<(), Refusal> {
+        tests.extend(self.options.programs.iter().map(Program::test));
+        if tests.is_empty() {
+            let (reason, output) = (Unusable::NoTests, String::new());
+            return Err(Refusal::Unusable { reason, output });
+        }
         self.plan = Plan::new(tests, &self.options)?;
-        self.run.engine.version = engine_version;
         (self.run.plan, self.run.complete) = (self.plan.info.clone(), true);
         if self.options.mode == Mode::List {
             return Ok(());
@@ -76,12 +86,16 @@ impl SharedRunState {
             run: self.run.clone().into(),
             tests: self.plan.tests().map(planned).collect(),
         });
-        // The process that listed the tests goes on to run them, if it can.
+        // A process that listed tests goes on to run them, if they come first.
         if self.options.mode != Mode::Debugged {
-            let host = self.options.host;
-            self.wave = self.plan.waves.pop_front_if(|wave| wave.host == host);
+            let listers = &self.options.listers;
+            self.wave = (self.plan.waves).pop_front_if(|wave| listers.contains(&wave.host));
         }
         Ok(())
+    }
+
+    pub fn program(&self, position: usize) -> &Program {
+        &self.options.programs[self.plan.program(position, &self.options)]
     }
 
     pub fn take_batch(&mut self, host: Host) -> Option<Vec<usize>> {
@@ -97,34 +111,39 @@ impl SharedRunState {
     }
 
     /// For findings that came while no job was running.
-    pub fn add_outside(&mut self, phase: Phase, findings: Vec<Failure>, output: &str) {
+    pub fn add_outside(&mut self, phase: Phase, host: Host, findings: Vec<Failure>, output: &str) {
         for finding in findings {
-            let level = levels::outside(finding.kind, phase, self.options.settings.checks);
+            let phase = if finding.kind == Kind::Hook {
+                Phase::Hooks
+            } else {
+                phase
+            };
+            let level = levels::outside(finding.kind, phase, self.options.checks_in(host));
             self.outcomes.add_outside(phase, level, finding, output);
         }
     }
 
     /// For a step that is no test: start-up, a run hook or shutdown.
-    pub fn judge_step(&mut self, phase: Phase, finish: Finish, mut job: JobOutput) {
+    pub fn judge_step(&mut self, phase: Phase, host: Host, finish: Finish, mut job: JobOutput) {
         let outside = std::mem::take(&mut job.outside);
-        let hook = Attempt::finished(finish, job, self.options.settings.checks);
+        let hook = Attempt::finished(finish, job, self.options.checks_in(host));
         for (level, findings) in [(Level::Fail, hook.failures), (Level::Warn, hook.warnings)] {
             for finding in findings {
                 self.outcomes
                     .add_outside(phase, level, finding, &hook.output);
             }
         }
-        self.add_outside(phase, outside, &hook.output);
+        self.add_outside(phase, host, outside, &hook.output);
     }
 
     /// An engine could not get as far as a test, so the run stops whatever the config allows.
-    pub fn abandon(&mut self, failure: Failure, mut job: JobOutput) {
+    pub fn abandon(&mut self, failure: Failure, host: Host, mut job: JobOutput) {
         self.stopped = true;
         let outside = std::mem::take(&mut job.outside);
         for finding in outside.into_iter().chain([failure]) {
             self.outcomes
                 .add_outside(Phase::Startup, Level::Fail, finding, &job.printed.text);
         }
-        self.judge_step(Phase::Startup, Finish::default(), job);
+        self.judge_step(Phase::Startup, host, Finish::default(), job);
     }
 }

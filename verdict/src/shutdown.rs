@@ -3,6 +3,7 @@
 use gdextest_protocol::engine_log::Findings;
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::results::Phase;
+use gdextest_protocol::settings::Host;
 use gdextest_protocol::wire::{AliveAtExit, Finish};
 
 use crate::engine::End;
@@ -10,7 +11,7 @@ use crate::leaks::View;
 use crate::observation::Ending;
 use crate::shared::SharedRunState;
 
-const DEAF: &str = "the engine's error output did not reach gdextest, so errors and leaks may have gone \
+pub const DEAF: &str = "the engine's error output did not reach gdextest, so errors and leaks may have gone \
                     unseen: something closed or replaced stderr";
 
 /// `was_freed` says that we had leaked objects freed, so that a fault of this shutdown may be our doing.
@@ -18,6 +19,7 @@ pub fn judge(
     alive: Option<Vec<AliveAtExit>>,
     mut end: End,
     was_freed: bool,
+    host: Host,
     shared: &mut SharedRunState,
 ) -> View {
     let alive = alive.filter(|_| end.ending == Ending::Exited(0));
@@ -30,7 +32,7 @@ pub fn judge(
     if alive.is_none() {
         end.output.outside.push(end.failure("during shutdown"));
     } else if end.output.was_read && warnings.is_none() {
-        let checks = shared.options.settings.checks;
+        let checks = shared.options.checks_in(host);
         let (level, failure) = (
             checks.errors.min(checks.leaks),
             Failure::nowhere(Kind::Unchecked, DEAF),
@@ -39,7 +41,7 @@ pub fn judge(
     }
     if !was_freed {
         let output = end.output.with_printed_errors();
-        shared.judge_step(Phase::Shutdown, Finish::default(), output);
+        shared.judge_step(Phase::Shutdown, host, Finish::default(), output);
     }
     alive.map_or(View::DiedInShutdown, |alive| View::Clear {
         alive,

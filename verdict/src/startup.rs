@@ -1,6 +1,7 @@
 //! Judges a process that ended before it had listed the tests.
 
 use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::settings::Host;
 use gdextest_protocol::text::tail;
 
 use crate::engine::{End, Engine, JobOutput};
@@ -9,8 +10,8 @@ use crate::options::Mode;
 use crate::refusal::Refusal;
 use crate::shared::SharedRunState;
 
-/// With no list from the first process, there may be no results to give at all.
-pub fn never_listed(engine: Engine, end: End, shared: &mut SharedRunState) {
+/// With no list from one of the first processes, there may be no results to give at all.
+pub fn never_listed(engine: Engine, end: End, host: Host, shared: &mut SharedRunState) {
     let printed = &end.output.printed;
     let errors = printed.findings.errors.iter();
     let errors: String = errors.map(|error| error.message.clone() + "\n").collect();
@@ -32,11 +33,15 @@ pub fn never_listed(engine: Engine, end: End, shared: &mut SharedRunState) {
     match refusal {
         None => shared.abandon(
             end.failure("during start-up"),
+            host,
             end.output.with_printed_errors(),
         ),
-        Some(refusal) if engine.id == 0 => (shared.refusal, shared.stopped) = (Some(refusal), true),
+        Some(refusal) if !shared.has_plan() => {
+            (shared.refusal, shared.stopped) = (Some(refusal), true)
+        }
         Some(refusal) => shared.abandon(
             Failure::nowhere(Kind::Environment, refusal.to_string()),
+            host,
             JobOutput::default(),
         ),
     }

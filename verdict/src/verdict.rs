@@ -2,6 +2,7 @@
 
 use gdextest_protocol::event::Event;
 use gdextest_protocol::results::{Results, Run};
+use gdextest_protocol::settings::Host;
 use gdextest_protocol::test::Test;
 
 use crate::leaks::{self, Facts};
@@ -19,24 +20,39 @@ pub struct Verdict {
     workers: Vec<Worker>,
     interrupted: bool,
     is_tracing: bool,
+    awaits_lists: bool,
 }
 
 impl Verdict {
-    /// The caller has started engine 0, in `options.host`. `run` says what is being run, and on what.
+    /// The caller has started engine 0, for the first of `options.listers`. `run` says what is being
+    /// run, and on what.
     pub fn new(options: Options, run: Run) -> Self {
         let mut shared = SharedRunState::new(options, run);
-        Self {
-            workers: vec![Worker::first(&mut shared)],
+        let listers = shared.options.listers.clone().into_iter().enumerate();
+        let lister = |(engine, host)| Worker::lister(engine, host, &mut shared);
+        let mut verdict = Self {
+            workers: listers.map(lister).collect(),
             shared,
             interrupted: false,
             is_tracing: false,
-        }
+            awaits_lists: true,
+        };
+        verdict.go_on();
+        verdict
     }
 
     pub fn observe(&mut self, engine: EngineId, observation: Observation) {
         let mut workers = self.workers.iter_mut();
         if let Some(worker) = workers.find(|worker| worker.engine() == Some(engine)) {
             worker.observe(observation, &mut self.shared);
+        }
+        self.go_on();
+    }
+
+    fn go_on(&mut self) {
+        if self.awaits_lists && (self.shared.stopped || self.workers.iter().all(Worker::has_list)) {
+            self.awaits_lists = false;
+            self.make_plan();
         }
         loop {
             for done in self
@@ -49,6 +65,18 @@ impl Verdict {
                 return;
             };
             self.workers.push(Worker::start(queue, &mut self.shared));
+        }
+    }
+
+    fn make_plan(&mut self) {
+        let (shared, workers) = (&mut self.shared, &mut self.workers);
+        if !shared.stopped {
+            let tests = workers.iter_mut().flat_map(Worker::take_list).collect();
+            shared.refusal = shared.make_plan(tests).err();
+            shared.stopped = shared.refusal.is_some() || shared.options.mode == Mode::List;
+        }
+        for worker in workers {
+            worker.begin_plan(shared);
         }
     }
 
@@ -73,7 +101,9 @@ impl Verdict {
 
     fn next_queue(&mut self) -> Option<Queue> {
         let shared = &mut self.shared;
-        if self.workers.len() >= shared.options.jobs {
+        let host = shared.wave.as_ref().map(|wave| wave.host);
+        let jobs = shared.options.jobs_in(host.unwrap_or(Host::Runtime));
+        if self.awaits_lists || self.workers.len() >= jobs {
             return None;
         }
         while !shared.stopped {
@@ -101,7 +131,7 @@ impl Verdict {
         let facts = Facts {
             plan: &shared.plan,
             outcomes: &shared.outcomes,
-            checks: shared.options.settings.checks,
+            options: &shared.options,
         };
         match shared.leaks.next_rerun(facts, &running) {
             None if running.is_empty() => {
@@ -131,8 +161,12 @@ impl Verdict {
         if let Some(refusal) = shared.refusal {
             return Err(refusal);
         }
-        let checks = shared.options.settings.checks;
-        leaks::conclude(shared.leaks, &shared.plan, checks, &mut shared.outcomes);
+        leaks::conclude(
+            shared.leaks,
+            &shared.plan,
+            &shared.options,
+            &mut shared.outcomes,
+        );
         let outcomes = shared.outcomes;
         Ok(outcomes.close(&shared.plan, shared.run, self.interrupted, report))
     }

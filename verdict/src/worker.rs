@@ -7,30 +7,38 @@ use gdextest_protocol::event::Event;
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::results::Phase;
 use gdextest_protocol::settings::{Host, Level};
-use gdextest_protocol::test::Test;
-use gdextest_protocol::wire::{Finish, Job};
+use gdextest_protocol::test::{Runner, Test};
+use gdextest_protocol::wire::{Finish, Job, Message};
 
 use crate::attempt::Attempt;
 use crate::engine::{End, Engine, JobOutput, Step};
 use crate::leaks::{FinishedAttempt, ProcessEnd, View};
 use crate::observation::{Ending, EngineId, Observation};
 use crate::options::Mode;
-use crate::order::Order;
+use crate::order::{Order, Task};
 use crate::queue::Queue;
 use crate::shared::SharedRunState;
-use crate::{shutdown, startup};
+use crate::{levels, program, shutdown, startup};
 
 /// The runtime stops a waiting test by itself, and gets this long to tear it down.
 const GRACE: Duration = Duration::from_secs(1);
+/// How long a program may go on once an error has failed it.
+const AFTER_PROGRAMS_ERROR: Duration = Duration::from_secs(5);
 
 /// What the worker's process is doing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
     Starting,
+    /// It has listed its tests, and other processes have yet to list theirs.
+    Listed,
     BeforeRun,
     Testing,
     AfterRun,
     Quitting,
+    /// The process is the test. It may have failed already.
+    Program {
+        has_failed: bool,
+    },
     /// It has been ordered killed, and its end says nothing.
     Dismissed,
 }
@@ -43,6 +51,8 @@ pub struct Worker {
     sent: usize,
     /// Those that have finished in the process.
     attempts: Vec<FinishedAttempt>,
+    /// What the process listed, until the plan is made.
+    list: Vec<Test>,
 }
 
 impl Worker {
@@ -53,14 +63,38 @@ impl Worker {
             stage: Stage::Starting,
             sent: 0,
             attempts: Vec::new(),
+            list: Vec::new(),
         }
     }
 
-    /// Has the process that is already on its way to listing the tests.
-    pub fn first(shared: &mut SharedRunState) -> Self {
-        let mut worker = Self::idle(Queue::of_batch(shared.options.host, Vec::new()));
-        worker.await_listing(0, shared);
+    /// Has a process that lists tests. Engine 0 is on its way already.
+    pub fn lister(engine: EngineId, host: Host, shared: &mut SharedRunState) -> Self {
+        let mut worker = Self::idle(Queue::of_batch(host, Vec::new()));
+        if engine == 0 {
+            worker.engine = Some(Engine::new(engine));
+        } else {
+            worker.start_process(Task::List(host), shared);
+        }
+        worker.enter(Stage::Starting, shared);
         worker
+    }
+
+    pub fn has_list(&self) -> bool {
+        self.stage == Stage::Listed
+    }
+
+    pub fn take_list(&mut self) -> Vec<Test> {
+        take(&mut self.list)
+    }
+
+    /// For a lister, once the plan is made or there is to be none.
+    pub fn begin_plan(&mut self, shared: &mut SharedRunState) {
+        if shared.stopped {
+            return self.dismiss(shared);
+        }
+        let batch = shared.take_batch(self.queue.host).unwrap_or_default();
+        self.queue = Queue::of_batch(self.queue.host, batch);
+        self.begin_run(shared);
     }
 
     pub fn start(queue: Queue, shared: &mut SharedRunState) -> Self {
@@ -86,6 +120,12 @@ impl Worker {
     }
 
     pub fn observe(&mut self, observation: Observation, shared: &mut SharedRunState) {
+        // A script's hooks may well count on tests that a rerun leaves out.
+        if matches!(&observation, Observation::Message(Message::Outside(finding)) if finding.kind == Kind::Hook)
+            && !self.queue.gives_results()
+        {
+            return;
+        }
         let engine = self.engine.as_mut();
         match engine.and_then(|engine| engine.observe(observation)) {
             None => {}
@@ -93,7 +133,12 @@ impl Worker {
                 engine_version,
                 tests,
                 output,
-            }) => self.listed(engine_version, tests, output.with_printed_errors(), shared),
+            }) => {
+                shared.run.engine.version = engine_version;
+                let output = output.without_errors_of(&tests).with_printed_errors();
+                self.listed(tests, output, shared);
+            }
+            Some(Step::FoundOutside(kind)) => self.found_outside(kind, shared),
             Some(Step::GaveUp) => self.kill(shared),
             Some(Step::Slow(elapsed)) => {
                 if let Some(position) = self.queue.current() {
@@ -116,34 +161,43 @@ impl Worker {
             Some(Step::NotStarted(reason)) => {
                 self.engine = None;
                 let failure = Failure::nowhere(Kind::Environment, reason);
-                shared.abandon(failure, JobOutput::default());
+                shared.abandon(failure, self.queue.host, JobOutput::default());
             }
         }
     }
 
-    fn listed(
-        &mut self,
-        engine_version: String,
-        tests: Vec<Test>,
-        output: JobOutput,
-        shared: &mut SharedRunState,
-    ) {
-        if self.engine() == Some(0) {
-            shared.refusal = shared.make_plan(engine_version, tests).err();
-            if shared.refusal.is_some() || shared.options.mode == Mode::List {
-                shared.stopped = true;
-                self.stage = Stage::Dismissed;
-                return self.kill(shared);
-            }
-            let batch = shared.take_batch(self.queue.host).unwrap_or_default();
-            self.queue = Queue::of_batch(self.queue.host, batch);
-        } else if tests != shared.plan.listed {
-            let message = "a new engine process listed other tests than the first";
-            shared.abandon(Failure::nowhere(Kind::Environment, message), output);
-            self.stage = Stage::Dismissed;
-            return self.kill(shared);
+    fn listed(&mut self, tests: Vec<Test>, output: JobOutput, shared: &mut SharedRunState) {
+        let host = self.queue.host;
+        if self.stage != Stage::Starting {
+            return;
         }
-        shared.judge_step(Phase::Startup, Finish::default(), output);
+        // Our SDKs' tests are sent by their index in the list.
+        let planned = (shared.plan.listed.iter()).filter(|test| test.runner == Runner::Sdk);
+        if shared.has_plan() && host.is_for_sdks() && !tests.iter().eq(planned) {
+            let message = "a new engine process listed other tests than the first";
+            shared.abandon(Failure::nowhere(Kind::Environment, message), host, output);
+            return self.dismiss(shared);
+        }
+        shared.judge_step(Phase::Startup, host, Finish::default(), output);
+        if shared.has_plan() {
+            self.begin_run(shared);
+        } else {
+            self.list = tests;
+            self.enter(Stage::Listed, shared);
+        }
+    }
+
+    /// A script error often keeps a program from ever reaching its `quit`.
+    fn found_outside(&mut self, kind: Kind, shared: &mut SharedRunState) {
+        if let (Stage::Program { has_failed: false }, Some(position)) =
+            (self.stage, self.queue.current())
+            && levels::in_job(kind, shared.program(position).checks) == Level::Fail
+        {
+            self.enter(Stage::Program { has_failed: true }, shared);
+        }
+    }
+
+    fn begin_run(&mut self, shared: &mut SharedRunState) {
         if self.queue.current().is_none() && self.queue.gives_results() {
             self.send(self.queue.last_jobs(shared), shared);
             self.enter(Stage::Quitting, shared);
@@ -154,17 +208,17 @@ impl Worker {
     }
 
     fn finished(&mut self, finish: Finish, mut output: JobOutput, shared: &mut SharedRunState) {
+        let host = self.queue.host;
         match (self.stage, self.queue.current()) {
             (Stage::BeforeRun, _) => {
-                shared.judge_step(Phase::Startup, finish, output);
+                shared.judge_step(Phase::Startup, host, finish, output);
                 self.advance(shared);
             }
             (Stage::Testing, Some(position)) => {
-                shared.add_outside(self.phase(), take(&mut output.outside), "");
+                shared.add_outside(self.phase(), host, take(&mut output.outside), "");
                 let (left_objects, needs_new_process) =
                     (finish.left_objects, finish.needs_new_process);
-                let checks = shared.options.settings.checks;
-                let checks = checks.for_test(shared.plan.test(position));
+                let checks = shared.options.checks_of(shared.plan.test(position));
                 let attempt = Attempt::finished(finish, output, checks);
                 let passed = !attempt.status().failed();
                 self.queue.add_attempt(attempt, &self.attempts, shared);
@@ -181,7 +235,7 @@ impl Worker {
                 }
             }
             (Stage::AfterRun, _) => {
-                shared.judge_step(Phase::Shutdown, finish, output);
+                shared.judge_step(Phase::Shutdown, host, finish, output);
                 self.enter(Stage::Quitting, shared);
             }
             _ => {
@@ -195,9 +249,10 @@ impl Worker {
 
     fn ended(&mut self, engine: Engine, mut end: End, shared: &mut SharedRunState) {
         let (phase, attempts) = (self.phase(), take(&mut self.attempts));
+        let host = self.queue.host;
         shared.run.ids.include(engine.ids);
         let (mut view, lifetime) = (View::DiedEarlier, end.lifetime);
-        if end.ending == Ending::Interrupted || self.stage == Stage::Dismissed {
+        if end.ending == Ending::Interrupted {
             return;
         }
         if let Some(panic) = engine.runtime_panic {
@@ -211,28 +266,34 @@ impl Worker {
             return;
         }
         match (self.stage, self.queue.current()) {
-            (Stage::Starting, _) => return startup::never_listed(engine, end, shared),
+            (Stage::Dismissed, _) => return,
+            (Stage::Starting, _) => return startup::never_listed(engine, end, host, shared),
+            (Stage::Program { has_failed }, Some(position)) => {
+                let program = shared.program(position);
+                let attempt = program::judge(program, engine.alive_at_exit, end, has_failed);
+                return self.queue.add_attempt(attempt, &[], shared);
+            }
             (Stage::Testing, Some(position)) if end.output.started => {
-                shared.add_outside(phase, take(&mut end.output.outside), "");
+                shared.add_outside(phase, host, take(&mut end.output.outside), "");
                 let (test, quit) = (shared.plan.test(position), engine.alive_at_exit.is_some());
-                let attempt = Attempt::cut_short(test, end, quit, &shared.options.settings);
+                let attempt = Attempt::cut_short(test, end, quit, &shared.options);
                 self.queue.add_attempt(attempt, &attempts, shared);
             }
             (Stage::Testing, _) if !attempts.is_empty() => {
                 let failure = end.failure("between two tests");
                 let (outcomes, output) = (&mut shared.outcomes, &end.output.printed.text);
                 outcomes.add_outside(phase, Level::Fail, failure, output);
-                shared.judge_step(phase, Finish::default(), end.output);
+                shared.judge_step(phase, host, Finish::default(), end.output);
             }
-            (Stage::BeforeRun | Stage::Testing, _) => {
-                return shared.abandon(end.failure("during start-up"), end.output);
+            (Stage::Listed | Stage::BeforeRun | Stage::Testing, _) => {
+                return shared.abandon(end.failure("during start-up"), host, end.output);
             }
             _ => {
                 let alive = engine
                     .alive_at_exit
                     .filter(|_| self.stage == Stage::Quitting);
                 let freed = self.queue.rerun().map(|rerun| !rerun.free.is_empty());
-                view = shutdown::judge(alive, end, freed == Some(true), shared);
+                view = shutdown::judge(alive, end, freed == Some(true), host, shared);
             }
         }
         self.queue.add_end(ProcessEnd { attempts, view }, lifetime);
@@ -253,6 +314,12 @@ impl Worker {
         let Some(position) = next.filter(|_| self.sent > 0 || !shared.stopped) else {
             return self.close(shared);
         };
+        if self.queue.host == Host::Program {
+            self.queue.begin(position, shared);
+            let program = shared.plan.program(position, &shared.options);
+            self.start_process(Task::Program(program), shared);
+            return self.enter(Stage::Program { has_failed: false }, shared);
+        }
         if self.engine.is_none() {
             return self.start_engine(shared);
         }
@@ -263,23 +330,30 @@ impl Worker {
         }
         self.queue.begin(position, shared);
         if self.sent == 0 {
-            let jobs = self.queue.jobs_ahead(shared);
-            self.sent = jobs.len();
+            let (ahead, plan) = (self.queue.tests_ahead(shared).into_iter(), &shared.plan);
+            self.sent = ahead.len();
+            let jobs = if self.queue.host.is_framework() {
+                vec![Job::Scripts(
+                    ahead.map(|at| plan.test(at).clone()).collect(),
+                )]
+            } else {
+                ahead.map(|at| Job::Test(plan.order[at])).collect()
+            };
             self.send(jobs, shared);
         }
         self.enter(Stage::Testing, shared);
     }
 
     fn start_engine(&mut self, shared: &mut SharedRunState) {
-        shared.last_engine += 1;
-        let (engine, host) = (shared.last_engine, self.queue.host);
-        shared.orders.push_back(Order::Start { engine, host });
-        self.await_listing(engine, shared);
+        self.start_process(Task::Run(self.queue.host), shared);
+        self.enter(Stage::Starting, shared);
     }
 
-    fn await_listing(&mut self, engine: EngineId, shared: &mut SharedRunState) {
+    fn start_process(&mut self, task: Task, shared: &mut SharedRunState) {
+        shared.last_engine += 1;
+        let engine = shared.last_engine;
+        shared.orders.push_back(Order::Start { engine, task });
         self.engine = Some(Engine::new(engine));
-        self.enter(Stage::Starting, shared);
     }
 
     fn close(&mut self, shared: &mut SharedRunState) {
@@ -288,6 +362,11 @@ impl Worker {
             shared,
         );
         self.enter(Stage::AfterRun, shared);
+    }
+
+    fn dismiss(&mut self, shared: &mut SharedRunState) {
+        self.stage = Stage::Dismissed;
+        self.kill(shared);
     }
 
     fn kill(&self, shared: &mut SharedRunState) {
@@ -310,11 +389,17 @@ impl Worker {
                 (limits.startup).saturating_add(Duration::from_millis(settings.scan_timeout_ms))
             }
             (Stage::Starting, _) => limits.startup,
-            (Stage::Testing, Some(position)) => {
+            (Stage::Listed, _) => Duration::MAX,
+            (Stage::Testing | Stage::Program { .. }, Some(position)) => {
                 let test = shared.plan.test(position);
                 slow_after =
                     (!test.has_tag("slow") && self.queue.gives_results()).then_some(limits.slow);
-                Duration::from_millis(settings.timeout_ms(test)).saturating_add(GRACE)
+                let limit = Duration::from_millis(settings.timeout_ms(test));
+                match stage {
+                    Stage::Program { has_failed: true } => limit.min(AFTER_PROGRAMS_ERROR),
+                    Stage::Program { .. } => limit,
+                    _ => limit.saturating_add(GRACE),
+                }
             }
             (Stage::Quitting, _) => limits.shutdown,
             _ => Duration::from_millis(settings.test_timeout_ms),

@@ -228,6 +228,21 @@ pub struct InitArgs {
     /// The release to pin, in place of the oldest series that the project can run on
     #[arg(long, value_name = "VERSION")]
     pub godot_version: Option<Version>,
+    /// The folder with project.godot, where there are several
+    #[arg(long, value_name = "FOLDER")]
+    pub godot_project: Option<PathBuf>,
+    /// Run the tests without any of your Godot projects
+    #[arg(long, conflicts_with_all = ["godot_project", "gdscript"])]
+    pub no_godot_project: bool,
+    /// GUT's config, from the Godot project's root, where there are several
+    #[arg(long, value_name = "FILE")]
+    pub gut_config: Option<String>,
+    /// Add the GDScript SDK to the Godot project, with a first test
+    #[arg(long)]
+    pub gdscript: bool,
+    /// Add the Rust or C++ SDK, also where the Godot project has tests
+    #[arg(long)]
+    pub native: bool,
     /// Also write a GitHub Actions workflow
     #[arg(long)]
     pub ci: bool,

@@ -3,6 +3,7 @@
 use gdextest_protocol::flags::RunnerFlags;
 use gdextest_protocol::select::Selection;
 use gdextest_runner::Project;
+use gdextest_runner::config::Jobs;
 use gdextest_runner::engine::EngineOptions;
 use gdextest_runner::pipeline::Debugger;
 use gdextest_runner::pipeline::failed::LastFailures;
@@ -39,6 +40,7 @@ impl SelectionArgs {
     pub fn options(&self, project: &Project, flags: &RunnerFlags) -> Result<RunOptions> {
         let mut options = RunOptions::from_config(&project.config);
         flags.override_settings(&mut options.tests.settings);
+        flags.override_checks(&mut options.tests.framework_checks);
         let mut only = None;
         if self.failed {
             let last = LastFailures::read(project);
@@ -71,11 +73,9 @@ impl TestArgs {
             DebuggerName::Lldb => Debugger::Lldb,
         });
         // Debuggers cannot share a terminal.
-        options.tests.jobs = if self.debugger.is_some() {
-            1
-        } else {
-            self.jobs.map_or(options.tests.jobs, |jobs| jobs.0)
-        };
+        if let Some(jobs) = self.debugger.map(|_| Jobs::Exactly(1)).or(self.jobs) {
+            options.set_jobs(jobs);
+        }
         options.tests.retries = self.retries.unwrap_or(options.tests.retries);
         options.tests.settings.seed = self.seed.unwrap_or(options.tests.settings.seed);
         options.tests.settings.real_time |= self.real_time;

@@ -28,7 +28,7 @@ fn the_users_own_library_never_holds_anything_of_ours() {
         )))
         .unwrap()
     };
-    let holds_ours = |library: &[u8]| String::from_utf8_lossy(library).contains("GdextestSuite");
+    let holds_ours = |library: &[u8]| String::from_utf8_lossy(library).contains("GdextestTable");
     cargo(&project, "build");
     let before = own();
     project
@@ -69,9 +69,9 @@ fn cargo_has_the_last_word_on_what_is_fresh() {
 #[test]
 fn a_library_with_no_tests_is_exit_2() {
     let project = Sandbox::with_tests("untested", "");
-    project.test("").exits(2).says("has no tests linked");
+    project.test("").exits(2).says("the project has no tests");
     project.write("src/tests.rs", "");
-    project.test("").exits(2).says("has no tests linked");
+    project.test("").exits(2).says("the project has no tests");
     project.run("doctor").exits(2).says("[!!] sources:");
     project.write("src/lib.rs", "");
     project

@@ -32,36 +32,10 @@ fn must_fail() -> Sandbox {
     project.with_build_of("must-fail")
 }
 
-/// Each row has an id, a status, the number of failures, and text that the first must contain.
 #[test]
 fn each_test_that_must_fail_does_so_once_and_for_its_own_reason() {
     let ran = must_fail().test("").exits(1);
-    let table =
-        std::fs::read_to_string(REPOSITORY.join("examples/must-fail/outcomes.tsv")).unwrap();
-    let rows: Vec<Vec<&str>> = table
-        .lines()
-        .skip(1)
-        .map(|row| row.split('\t').collect())
-        .collect();
-    assert_eq!(
-        ran.outcomes(),
-        rows.iter()
-            .map(|row| format!("{} {}", row[0], row[1]))
-            .collect::<Vec<_>>()
-    );
-    for row in rows.iter().filter(|row| row[1] != "pass") {
-        let failures = ran.result(row[0])["failures"].as_array().unwrap();
-        let first = format!(
-            "{} {}",
-            failures[0]["file"].as_str().unwrap(),
-            failures[0]["message"].as_str().unwrap()
-        );
-        assert!(
-            failures.len().to_string() == row[2] && first.contains(row[3]),
-            "{}: {failures:#?}",
-            row[0]
-        );
-    }
+    ran.has_outcomes("examples/must-fail/outcomes.tsv");
     ran.says("experimental-threads");
 }
 

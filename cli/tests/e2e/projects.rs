@@ -108,7 +108,7 @@ fn twenty_runs_pass_with_the_engines_cache_deleted() {
     project.write("godot/a.svg", image(8));
     project
         .set("PUPPET_LOAD", "res://a.svg")
-        .set("PUPPET_CLASS", "GdextestSuite");
+        .set("PUPPET_CLASS", "GdextestTable");
     for run in 0..20 {
         assert_eq!(
             project

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::sandbox::REPOSITORY;
+
 pub struct Ran {
     pub code: i32,
     pub stdout: String,
@@ -60,6 +62,26 @@ impl Ran {
         self.results()
             .map(|(id, result)| format!("{id} {}", result["status"].as_str().unwrap()))
             .collect()
+    }
+
+    /// Each row has an id, a status, the number of failures, and text that the first must contain.
+    /// That is after its file, with or without its line.
+    pub fn has_outcomes(&self, table: &str) {
+        let table = std::fs::read_to_string(REPOSITORY.join(table)).unwrap();
+        let rows = table.lines().skip(1);
+        let rows: Vec<Vec<&str>> = rows.map(|row| row.split('\t').collect()).collect();
+        let outcomes = rows.iter().map(|row| format!("{} {}", row[0], row[1]));
+        assert_eq!(self.outcomes(), outcomes.collect::<Vec<_>>());
+        for row in rows.iter().filter(|row| row[1] != "pass") {
+            let failures = self.result(row[0])["failures"].as_array().unwrap();
+            let [file, message] = ["file", "message"].map(|key| failures[0][key].as_str().unwrap());
+            let first = format!("{file} {message}\n{file}:{} {message}", failures[0]["line"]);
+            assert!(
+                failures.len().to_string() == row[2] && first.contains(row[3]),
+                "{}: {failures:#?}",
+                row[0]
+            );
+        }
     }
 
     pub fn failed(&self) -> Vec<String> {

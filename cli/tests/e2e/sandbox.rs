@@ -74,6 +74,20 @@ impl Sandbox {
         }
     }
 
+    /// A Godot project with no extension. `config` is as for `configure`.
+    pub fn game(config: &str) -> Self {
+        let sandbox = Self::empty();
+        sandbox.write("project.godot", "config_version=5\n");
+        sandbox.configure(config);
+        sandbox
+    }
+
+    /// Installs the stand-in for `gut` or `gdUnit4` in the Godot project in this folder.
+    pub fn add_stand_in(&self, game: &str, addon: &str) {
+        let stand_in = REPOSITORY.join("cli/tests/stand-ins").join(addon);
+        self.copy_in(&stand_in, &format!("{game}/addons/{addon}"));
+    }
+
     pub fn puppet(config: &str) -> Self {
         Self::empty().with_puppet(config)
     }
@@ -259,6 +273,16 @@ impl Sandbox {
             )
             .envs(&self.env);
         command
+    }
+
+    /// The engine by itself, in the project's root.
+    pub fn godot(&self, arguments: &str) -> Command {
+        let mut godot = self.program(&GODOT);
+        godot
+            .env("HOME", &self.outside)
+            .args(["--headless", "--path", "."]);
+        godot.args(arguments.split_whitespace());
+        godot
     }
 
     pub fn command(&self, line: &str) -> Command {

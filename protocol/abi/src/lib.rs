@@ -11,7 +11,7 @@ use std::marker::PhantomData;
 /// Flags and entries of [`Host`] are only added, at the end, so a runtime also serves older SDKs.
 pub const VERSION: u32 = 2;
 
-pub const SUITE_CLASS: &str = "GdextestSuite";
+pub const SUITE_CLASS: &str = "GdextestTable";
 pub const SUITE_METHOD: &str = "table";
 /// A library with no bindings to register a class with puts the address here, in decimal.
 pub const SUITE_VARIABLE: &str = "GDEXTEST_SUITE";

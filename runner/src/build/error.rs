@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use gdextest_protocol::text::quoted;
 use gdextest_supervisor::CannotStart;
 
-use crate::{Explain, project};
+use crate::{Explain, project, suites};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -17,6 +17,16 @@ pub enum Error {
     Project(#[from] project::Error),
     #[error(transparent)]
     CannotStart(#[from] CannotStart),
+    #[error(transparent)]
+    Suites(#[from] suites::Error),
+    #[error(
+        "the project has no tests: none in Rust or C++, no script that extends GdextestSuite, and no [gdextest.suites]"
+    )]
+    NoTests,
+    #[error("the project's extension must be built before it is tested, and the config does not say how; these may build it:{}", quoted(&.0.iter().map(|file| file.display().to_string()).collect::<Vec<_>>().join("\n")))]
+    UnknownBuild(Vec<PathBuf>),
+    #[error("{0} builds no shared library, so the tests could meet a stale one")]
+    NoOwnLibrary(String),
     #[error("there is no {}", .0.display())]
     NoManifest(PathBuf),
     #[error("`cargo {command}` failed{}", quoted(output))]
@@ -77,6 +87,13 @@ impl Explain for Error {
         let hint = match self {
             Self::Project(error) => return Explain::hint(error),
             Self::CannotStart(error) => return Explain::hint(error),
+            Self::Suites(error) => return Explain::hint(error),
+            Self::NoTests => {
+                "`gdextest init` looks for suites, and `gdextest init --gdscript` adds a first test"
+            }
+            Self::UnknownBuild(_) | Self::NoOwnLibrary(_) => {
+                "set `command` in [gdextest.build] to what builds it, or to \"exit 0\" if the project's extensions are all prebuilt"
+            }
             Self::NoManifest(_) => {
                 "run gdextest in an extension's crate, or set `manifest` in [gdextest.cargo]; C++ tests go in tests/"
             }

@@ -7,6 +7,8 @@ pub mod cpp;
 mod error;
 mod exports;
 mod inputs;
+pub(crate) mod native_tests;
+pub mod own;
 pub(crate) mod sdk;
 
 pub use builder::Builder;

@@ -9,6 +9,7 @@ use toml_edit::{DocumentMut, InlineTable, value};
 
 use super::error::{Error, Result};
 use crate::files::{slashes, write_atomically};
+use crate::suites;
 
 /// Each crate's folder in the copy, its manifest and its sources.
 const CRATES: [(&str, &str, Dir); 3] = [
@@ -96,6 +97,13 @@ impl Sdk {
         let mut files = BTreeMap::new();
         add_sources(&mut files, "", &CPP);
         Self::with(files)
+    }
+
+    /// It has no `.gdignore`, since the user's editor is to know its classes.
+    pub fn gdscript() -> Self {
+        let mut sdk = Self::with(suites::sdk_files().collect());
+        sdk.0.remove(".gdignore");
+        sdk
     }
 
     fn with(mut files: BTreeMap<String, String>) -> Self {

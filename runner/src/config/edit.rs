@@ -164,6 +164,24 @@ impl ConfigFile {
         Ok(())
     }
 
+    /// Whether it has this section, even an empty one.
+    pub fn has_section(&self, name: &str) -> bool {
+        let document = &self.0.document;
+        document
+            .get(TOP)
+            .unwrap_or(document.as_item())
+            .get(name)
+            .is_some()
+    }
+
+    pub fn set_framework_checks(&mut self) -> Result<()> {
+        let mut checks = Table::new();
+        let comment = "\n# For what GUT or gdUnit4 itself lets pass. Make these \"fail\" once the suite is clean.\n";
+        checks.decor_mut().set_prefix(comment);
+        checks.extend([("errors", "warn"), ("leaks", "warn")]);
+        self.set("suites", "checks", Item::Table(checks))
+    }
+
     pub fn set_project(&mut self, project: &Path) -> Result<()> {
         self.set("fixture", "project", value(slashes(project)))
     }

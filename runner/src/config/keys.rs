@@ -7,6 +7,7 @@ use godot_fetch::{Checksum, Pin, Version};
 use toml_edit::Value;
 
 use super::error::Result;
+use super::suites;
 use super::table::{
     self, Table, boolean, choice, count, file, identifier, positive, string, strings,
 };
@@ -28,6 +29,8 @@ impl Config {
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let table = &mut Table::parse(text, path)?;
         let pin = read_pin(table);
+        let given = ["checks.errors", "checks.leaks"].map(|key| table.has(key));
+        let settings = read_settings(table)?;
         let config = Self {
             minimum_godot: table
                 .take(&["minimum_required_godot_version"], minimum)?
@@ -46,7 +49,8 @@ impl Config {
                 profile: table.take(&["cargo.profile"], string)?,
             },
             cpp: read_cpp(table)?,
-            settings: read_settings(table)?,
+            suites: suites::read(table, settings.checks, given)?,
+            settings,
             test: read_test(table)?,
             host: read_host(table)?,
             fixture: read_fixture(table)?,
@@ -128,18 +132,8 @@ fn read_pin(table: &mut Table) -> Result<Option<Pin>> {
 
 fn read_settings(table: &mut Table) -> Result<Settings> {
     let mut level = |name: &str| -> Result<Level> {
-        let read = |value: &Value| {
-            choice(
-                value,
-                &[
-                    ("fail", Level::Fail),
-                    ("warn", Level::Warn),
-                    ("ignore", Level::Ignore),
-                ],
-            )
-        };
         Ok(table
-            .take(&[&format!("checks.{name}")], read)?
+            .take(&[&format!("checks.{name}")], table::level)?
             .unwrap_or_default())
     };
     let checks = Checks {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use gdextest_protocol::settings::Level;
 use toml_edit::{Document, TableLike, Value};
 
 use super::error::{Error, Result};
@@ -17,6 +18,8 @@ pub struct Table<'a> {
     /// By whole dotted key, with its line. An empty table has no value.
     unread: BTreeMap<String, (usize, Option<Value>)>,
     known: Vec<String>,
+    /// The line of the list that it is an item of, or else 1.
+    pub line: usize,
 }
 
 /// Gives the value, or a description of what it should have been.
@@ -49,6 +52,7 @@ impl<'a> Table<'a> {
             prefix,
             unread: BTreeMap::new(),
             known: Vec::new(),
+            line: 1,
         };
         table.flatten("", document.as_table(), &line);
         Ok(table)
@@ -92,6 +96,47 @@ impl<'a> Table<'a> {
             self.known.push(name);
         }
         Ok(found)
+    }
+
+    /// Reads a list of tables, in which a string stands for a table with only the key `short`. Each
+    /// comes with whether it was written as a table.
+    pub fn take_list(
+        &mut self,
+        name: &str,
+        short: &str,
+        wanted: &str,
+    ) -> Result<Vec<(Self, bool)>> {
+        let line = self.line_of(name);
+        let Some(list) = self.take(&[name], |value| Ok(value.clone()))? else {
+            return Ok(Vec::new());
+        };
+        let prefix = format!("{}{name}.", self.prefix);
+        let refuse = || self.error(line, format!("`{}{name}` must be {wanted}", self.prefix));
+        let read = |item: &Value| {
+            let keys = match item {
+                Value::InlineTable(keys) => keys.clone(),
+                Value::String(_) => [(short, item.clone())].into_iter().collect(),
+                _ => return Err(refuse()),
+            };
+            let mut table = Self {
+                path: self.path,
+                prefix: prefix.clone(),
+                unread: BTreeMap::new(),
+                known: Vec::new(),
+                line,
+            };
+            table.flatten(&prefix, &keys, &|_| line);
+            Ok((table, item.is_inline_table()))
+        };
+        list.as_array()
+            .ok_or_else(refuse)?
+            .iter()
+            .map(read)
+            .collect()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.unread.contains_key(&format!("{}{name}", self.prefix))
     }
 
     pub fn line_of(&self, name: &str) -> usize {
@@ -189,6 +234,10 @@ pub fn identifier(value: &Value) -> Result<String, String> {
         .ok()
         .filter(is_identifier)
         .ok_or_else(|| "a C identifier".to_owned())
+}
+
+pub fn level(value: &Value) -> Result<Level, String> {
+    choice(value, &Level::NAMES)
 }
 
 pub fn choice<T: Copy>(value: &Value, choices: &[(&str, T)]) -> Result<T, String> {

@@ -4,10 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use gdextest_protocol::settings::{Host, Settings};
+use gdextest_protocol::program::Program;
+use gdextest_protocol::settings::{Checks, Host, Settings};
 use godot_fetch::{Pin, Version};
 
 pub const FILE_NAME: &str = ".gdextest.toml";
+pub const DEFAULT_SOURCES: &str = "tests/**/*.cpp";
 
 /// Paths are as the user wrote them, relative to the project's root.
 #[derive(Clone, Debug)]
@@ -22,6 +24,7 @@ pub struct Config {
     pub test: TestConfig,
     pub host: HostConfig,
     pub fixture: FixtureConfig,
+    pub suites: SuitesConfig,
     pub web: WebConfig,
 }
 
@@ -90,6 +93,33 @@ impl FixtureConfig {
     }
 }
 
+/// Paths here count from the Godot project's root.
+#[derive(Clone, Debug)]
+pub struct SuitesConfig {
+    pub programs: Vec<ProgramEntry>,
+    pub gut: Vec<String>,
+    pub gut_config: Option<String>,
+    pub gdunit4: Vec<String>,
+    pub real_time: bool,
+    /// For GUT and gdUnit4.
+    pub checks: Checks,
+}
+
+impl SuitesConfig {
+    pub fn is_empty(&self) -> bool {
+        self.programs.is_empty() && self.gut.is_empty() && self.gdunit4.is_empty()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ProgramEntry {
+    /// Its path is a pattern, and its output has no file yet.
+    pub program: Program,
+    pub expected_output: Option<String>,
+    /// It was written as a table, which says more than a bare pattern that matches the same file.
+    pub is_table: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct WebConfig {
     pub project: Option<PathBuf>,
@@ -103,23 +133,44 @@ pub struct WebConfig {
 
 /// A number of engine processes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Jobs(pub usize);
+pub enum Jobs {
+    Auto,
+    Exactly(usize),
+}
+
+const MOST_JOBS: usize = 256;
+
+impl Jobs {
+    pub fn count(self) -> usize {
+        match self {
+            Self::Auto => std::thread::available_parallelism()
+                .map_or(1, NonZeroUsize::get)
+                .min(MOST_JOBS),
+            Self::Exactly(count) => count,
+        }
+    }
+
+    /// For suites in real time, which mostly sleep. Each process takes over 100 MB, hence the bound.
+    pub fn in_real_time(self) -> usize {
+        match self {
+            Self::Auto => (self.count() * 4).min(16).max(self.count()),
+            Self::Exactly(count) => count,
+        }
+    }
+}
 
 impl FromStr for Jobs {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        const MOST: usize = 256;
-        let jobs = if text.trim().eq_ignore_ascii_case("auto") {
-            Some(
-                std::thread::available_parallelism()
-                    .map_or(1, NonZeroUsize::get)
-                    .min(MOST),
-            )
-        } else {
-            text.parse().ok().filter(|jobs| (1..=MOST).contains(jobs))
-        };
-        jobs.map(Self)
-            .ok_or_else(|| format!("a number from 1 to {MOST}, or \"auto\""))
+        if text.trim().eq_ignore_ascii_case("auto") {
+            return Ok(Self::Auto);
+        }
+        let jobs = text
+            .parse()
+            .ok()
+            .filter(|jobs| (1..=MOST_JOBS).contains(jobs));
+        jobs.map(Self::Exactly)
+            .ok_or_else(|| format!("a number from 1 to {MOST_JOBS}, or \"auto\""))
     }
 }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use gdextest_fixture::find_own_manifest;
 use gdextest_fixture::godot_file::{GodotFile, strings};
+use gdextest_fixture::{Manifest, find_manifests};
 use godot_fetch::{Version, releases};
 
 use super::error::{Error, Result};
@@ -80,13 +80,13 @@ pub fn for_game(
     };
     require(
         library.api_level.as_deref().and_then(parse_minimum),
-        if library.is_cpp() {
+        if library.is_cpp() || library.name.is_empty() {
             "godot-cpp"
         } else {
             "the API level of the `godot` crate"
         }
         .to_owned(),
-        !library.is_cpp(),
+        !library.is_cpp() && !library.name.is_empty(),
     );
     let configured = Requirement::configured(project.config.minimum_godot);
     require(Some(configured.version), configured.cause, false);
@@ -103,7 +103,12 @@ pub fn for_game(
             format!("`config/features` in {}", file.display()),
             false,
         );
-        if let Some(manifest) = find_own_manifest(&folder, &library.name, &project.skipped())? {
+        let is_tested =
+            |manifest: &&Manifest| library.name.is_empty() || manifest.is_for(&library.name);
+        for manifest in find_manifests(&folder, &project.skipped())?
+            .iter()
+            .filter(is_tested)
+        {
             let version = manifest.compatibility_minimum().and_then(parse_minimum);
             require(
                 version,

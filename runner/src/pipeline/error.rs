@@ -7,7 +7,7 @@ use gdextest_supervisor::CannotStart;
 use gdextest_verdict::{Ending, Refusal};
 
 use crate::explain::MISSING_LOADER;
-use crate::{Explain, build, engine, project};
+use crate::{Explain, build, engine, project, suites};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -23,6 +23,8 @@ pub enum Error {
     Engine(#[from] engine::Error),
     #[error(transparent)]
     Build(#[from] build::Error),
+    #[error(transparent)]
+    Suites(#[from] suites::Error),
     #[error(transparent)]
     CannotStart(#[from] CannotStart),
     #[error(transparent)]
@@ -68,6 +70,7 @@ impl Explain for Error {
             Self::Project(error) => return Explain::hint(error),
             Self::Engine(error) => return Explain::hint(error),
             Self::Build(error) => return Explain::hint(error),
+            Self::Suites(error) => return Explain::hint(error),
             Self::CannotStart(error) => return Explain::hint(error),
             Self::Unproven { check, .. } => &format!(
                 "use another build of Godot, or do without the check: set `checks.{check} = \"ignore\"` in [gdextest]"
@@ -107,9 +110,12 @@ fn hint_for(refusal: &Refusal) -> Option<&'static str> {
                 "the engine's reason is above; `entry_symbol` in [gdextest.host] names the entry point"
             }
             Unusable::NoTests => {
-                "in Rust, put a #[gdextest::test] in a module that the `gdextest` feature compiles; in C++, put a GDEX_TEST in a file of `tests.sources`"
+                "in Rust, put a #[gdextest::test] in a module that the `gdextest` feature compiles; in C++, put a GDEX_TEST in a file of `tests.sources`; in GDScript, start a method's name with `test_`"
             }
-            Unusable::AbiMismatch { .. } => "run `gdextest init` to upgrade the SDK",
+            Unusable::Framework(_) => return None,
+            Unusable::AbiMismatch { .. } | Unusable::SuiteClassTaken => {
+                "run `gdextest init` to upgrade the SDK"
+            }
             Unusable::ScanTimedOut => "raise `scan_timeout_ms` in [gdextest.fixture]",
         },
         Refusal::NothingSelected(_) => "`gdextest list` shows their ids",

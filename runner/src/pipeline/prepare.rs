@@ -9,6 +9,7 @@ use gdextest_fixture::{
 };
 use gdextest_protocol::results::Run;
 use gdextest_protocol::settings::Checks;
+use gdextest_verdict::Options;
 
 use super::error::Result;
 use super::{import, importers};
@@ -18,6 +19,7 @@ use crate::engine::requirement::{self, Requirement};
 use crate::engine::{self, Engine, EngineOptions, Environment, blender};
 use crate::library::Library;
 use crate::project::Slot;
+use crate::suites::Found;
 use crate::{Project, Ui};
 
 #[derive(Clone, Debug)]
@@ -42,6 +44,7 @@ pub struct Prepared {
     pub settings: FixtureSettings,
     pub fixture_dir: FixtureDir,
     pub fixture: Fixture,
+    pub suites: Found,
     pub digest: String,
     source_digest: Option<String>,
     pub(crate) environment: Environment,
@@ -53,15 +56,21 @@ pub struct Prepared {
 
 impl Prepared {
     /// A run with only the keys by which `report` knows that shards tested the same thing.
-    pub(super) fn identity(&self, checks: Checks) -> Run {
+    pub(super) fn identity(&self, options: &Options) -> Run {
         let portable = self.fixture_dir.portable_digest(&self.fixture);
-        let levels = serde_json::to_string(&checks)
-            .unwrap_or_default()
-            .to_lowercase();
+        let levels = serde_json::to_string(&options.settings.checks).unwrap_or_default();
+        let mut checks: BTreeMap<String, String> =
+            serde_json::from_str(&levels.to_lowercase()).unwrap_or_default();
+        if options.listers.iter().any(|host| host.is_framework()) {
+            let Checks { errors, leaks, .. } = options.framework_checks;
+            for (name, level) in [("suites.errors", errors), ("suites.leaks", leaks)] {
+                checks.insert(name.to_owned(), format!("{level:?}").to_lowercase());
+            }
+        }
         Run {
             source_digest: self.source_digest.clone(),
             portable_fixture_digest: (portable != self.digest).then_some(portable),
-            checks: serde_json::from_str(&levels).unwrap_or_default(),
+            checks,
             ..Run::default()
         }
     }
@@ -209,7 +218,7 @@ impl<'a> Tools<'a> {
         let project = self.project;
         let settings = built.settings.over(&project.config)?;
         Requirement::configured(settings.minimum_godot).check(self.engine.version)?;
-        let fixture = plan(project, built, self.options.runtime)?;
+        let (fixture, suites) = plan(project, built, self.options.runtime)?;
         let blender = blender::find(project, &fixture)?;
         let mut import_tools = self.engine.version.to_string();
         if let Some(program) = &blender {
@@ -230,6 +239,7 @@ impl<'a> Tools<'a> {
             settings,
             fixture_dir,
             fixture,
+            suites,
             digest: synced.digest,
             source_digest: built.source_digest.clone(),
             environment,
@@ -243,7 +253,7 @@ impl<'a> Tools<'a> {
     /// Gives its libraries' hashes and its digest.
     pub fn write_fixture(&self, folder: &Path) -> Result<(BTreeMap<String, String>, String)> {
         let built = self.build()?;
-        let fixture = plan(self.project, &built, self.options.runtime)?;
+        let (fixture, _) = plan(self.project, &built, self.options.runtime)?;
         let store = tempfile::tempdir_in(self.project.claim_build_dir()?)?;
         Ok(out_folder::replace(
             folder,
@@ -263,14 +273,14 @@ pub fn write_scons_fixture(project: &Project, runtime: Runtime) -> Result<PathBu
     let built = cpp::record_scons_build(project)?;
     let settings = built.settings.over(&project.config)?;
     let slot = project.take_slot(project.fixture_dir(&settings.fixture))?;
-    FixtureDir::open(&slot.fixture, &slot.store)?.sync(&plan(project, &built, runtime)?, "")?;
+    FixtureDir::open(&slot.fixture, &slot.store)?.sync(&plan(project, &built, runtime)?.0, "")?;
     Ok(slot.fixture)
 }
 
-fn plan(project: &Project, built: &Built, runtime: Runtime) -> Result<Fixture> {
+fn plan(project: &Project, built: &Built, runtime: Runtime) -> Result<(Fixture, Found)> {
     let settings = built.settings.over(&project.config)?;
     let config = &settings.fixture;
-    Ok(gdextest_fixture::plan(&Inputs {
+    let mut fixture = gdextest_fixture::plan(&Inputs {
         root: project.root.clone(),
         project: project.godot_project(),
         project_name: config.project_name.clone(),
@@ -279,8 +289,12 @@ fn plan(project: &Project, built: &Built, runtime: Runtime) -> Result<Fixture> {
         consumer: project.consumer(config, built.consumer(&project.build_dir()).as_deref())?,
         skipped: project.skipped(),
         library: built.test_library(&project.build_dir()),
+        own_libraries: built.own_libraries(project),
         entry_symbol: settings.host.entry_symbol.clone(),
         manifest_name: config.manifest_name.clone(),
         runtime,
-    })?)
+    })?;
+    let suites = Found::in_fixture(project, &fixture)?;
+    suites.add_to(&mut fixture);
+    Ok((fixture, suites))
 }

@@ -8,7 +8,7 @@ use gdextest_protocol::settings::{Host, Settings};
 use gdextest_protocol::text::tail;
 use gdextest_protocol::wire::{Planted, Tests};
 use gdextest_supervisor::{EngineSetup, Listener, Supervisor, Tee};
-use gdextest_verdict::{Mode, Options, Verdict, proof};
+use gdextest_verdict::{Mode, Options, Task, Verdict, proof};
 
 use super::error::{Error, Result};
 use super::launch::Launcher;
@@ -58,6 +58,9 @@ fn prove(tools: &Tools, options: &Options, note: &ProofNote) -> Result<(Vec<Plan
         physics_ticks: fixture.physics_ticks,
         environment: Environment::new(folder.path(), &project.config.test.pass_env),
         verbose: false,
+        tests: Tests::Planted,
+        programs: Vec::new(),
+        frameworks_in_real_time: false,
     };
     let settings = Settings {
         checks: proof::checks(),
@@ -68,12 +71,12 @@ fn prove(tools: &Tools, options: &Options, note: &ProofNote) -> Result<(Vec<Plan
         ..Options::new(Mode::Supervised, Host::Runtime, settings.clone())
     };
     let setup = EngineSetup {
-        tests: Tests::Planted,
         settings,
         tee: Tee::default(),
     };
-    let first = launcher.command(Host::Runtime, None)?;
-    let supervisor = Supervisor::start(setup, first, move |host| launcher.command(host, None))?;
+    let first = launcher.command(Task::List(Host::Runtime), None)?;
+    let supervisor =
+        Supervisor::start(setup, Some(first), move |task| launcher.command(task, None))?;
     let mut verdict = Verdict::new(options, Run::default());
     supervisor.run(&mut verdict, &mut Nobody);
     let results = verdict.finish(drop)?;

@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use gdextest_protocol::VERSION;
 use gdextest_protocol::event::Event;
+use gdextest_protocol::program::Program;
 use gdextest_protocol::results::{EngineInfo, Results, Run};
 use gdextest_protocol::settings::Settings;
 use gdextest_protocol::test::Test;
 use gdextest_protocol::wire::Tests;
 use gdextest_report::Reporter;
 use gdextest_supervisor::{EngineSetup, Listener, Supervisor, Tee, interrupt};
-use gdextest_verdict::{Limits, Mode, Options, Verdict};
+use gdextest_verdict::{Limits, Mode, Options, Task, Verdict};
 
 use super::debugger::Debugger;
 use super::error::Result;
@@ -22,13 +23,15 @@ use super::launch::Launcher;
 use super::prepare::{Prepared, Tools};
 use super::proof;
 use crate::Ui;
-use crate::config::Config;
+use crate::config::{Config, Jobs};
 use crate::library::Library;
 
 #[derive(Clone, Debug)]
 pub struct RunOptions {
     /// A build may have its own host and scan timeout, which then replace those in here.
     pub tests: Options,
+    /// Whether frames keep real time under GUT and gdUnit4.
+    pub frameworks_in_real_time: bool,
     pub debugger: Option<Debugger>,
     /// Copies the engine's output to stderr.
     pub verbose: bool,
@@ -40,10 +43,11 @@ pub struct RunOptions {
 impl RunOptions {
     pub fn from_config(config: &Config) -> Self {
         let defaults = Options::new(Mode::Supervised, config.host.mode, config.settings.clone());
-        Self {
+        let mut options = Self {
+            frameworks_in_real_time: config.suites.real_time,
             tests: Options {
                 alone: config.test.alone.clone(),
-                jobs: config.test.jobs.map_or(1, |jobs| jobs.0),
+                framework_checks: config.suites.checks,
                 retries: config.test.retries,
                 limits: Limits {
                     startup: Duration::from_millis(config.host.startup_timeout_ms),
@@ -57,7 +61,17 @@ impl RunOptions {
             verbose: false,
             raw_log: config.test.raw_log.clone(),
             hash_libraries: false,
-        }
+        };
+        options.set_jobs(config.test.jobs.unwrap_or(Jobs::Exactly(1)));
+        options
+    }
+
+    pub fn set_jobs(&mut self, jobs: Jobs) {
+        self.tests.jobs = jobs.count();
+        self.tests.real_time_jobs = match self.frameworks_in_real_time {
+            true => jobs.in_real_time(),
+            false => jobs.count(),
+        };
     }
 
     fn tee(&self) -> Result<Tee> {
@@ -72,9 +86,18 @@ impl RunOptions {
     }
 
     fn for_verdict(&self, prepared: &Prepared) -> Options {
+        let (suites, host) = (&prepared.suites, prepared.settings.host.mode);
+        let has_sdk_tests =
+            prepared.fixture.test_manifest.is_some() || !suites.suites.scripts.is_empty();
+        let program = |program: &Program| Program {
+            real_time: program.real_time || self.tests.settings.real_time,
+            ..program.clone()
+        };
         Options {
+            listers: suites.listers(has_sdk_tests.then_some(host)),
+            programs: suites.programs.iter().map(program).collect(),
             mode: self.debugger.map_or(self.tests.mode, |_| Mode::Debugged),
-            host: prepared.settings.host.mode,
+            host,
             settings: Settings {
                 scan_timeout_ms: prepared.settings.scan_timeout_ms,
                 fixed_step: true,
@@ -92,23 +115,34 @@ pub(super) fn launch(
     options: &RunOptions,
     tee: Tee,
 ) -> Result<Supervisor> {
+    let Options {
+        listers,
+        programs,
+        settings,
+        ..
+    } = options.for_verdict(prepared);
     let launcher = Launcher {
+        tests: Tests::Sdk {
+            library: prepared.fixture.test_manifest.clone(),
+        },
+        programs,
+        frameworks_in_real_time: options.frameworks_in_real_time || settings.real_time,
         executable: tools.engine.executable.clone(),
         folders: prepared.fixture_dir.pool(),
         physics_ticks: prepared.fixture.physics_ticks,
         environment: prepared.environment.clone(),
         verbose: options.verbose,
     };
-    let Options { host, settings, .. } = options.for_verdict(prepared);
-    let setup = EngineSetup {
-        tests: Tests::Library(prepared.fixture.test_manifest.clone()),
-        settings,
-        tee,
-    };
+    let list = |&host| launcher.command(Task::List(host), None);
+    let (first, debugger) = (listers.first().map(list).transpose()?, options.debugger);
     // A debugger's process starts only once the list has said which host it needs.
-    let (first, debugger) = (launcher.command(host, None)?, options.debugger);
-    let later = move |host| launcher.command(host, debugger);
-    Ok(Supervisor::start(setup, first, later)?)
+    let later =
+        move |task| launcher.command(task, debugger.filter(|_| !matches!(task, Task::List(_))));
+    Ok(Supervisor::start(
+        EngineSetup { settings, tee },
+        first,
+        later,
+    )?)
 }
 
 /// The selected tests, in the order in which they would run.
@@ -161,7 +195,8 @@ pub(super) fn supervise(
 ) -> Result<Results> {
     let mut run = Run {
         engine: EngineInfo {
-            version: String::new(),
+            // Until an engine says it in full. That of a program never does.
+            version: tools.engine.version.to_string(),
             pinned: tools.engine.pinned,
         },
         runtime: VERSION.to_owned(),
@@ -169,7 +204,7 @@ pub(super) fn supervise(
         seed: options.tests.settings.seed,
         shuffle: options.tests.selection.shuffle,
         shard: options.tests.selection.shard,
-        ..prepared.identity(options.tests.settings.checks)
+        ..prepared.identity(&options.for_verdict(prepared))
     };
     if options.hash_libraries {
         run.libraries = prepared.fixture_dir.library_hashes(&prepared.fixture)?;

@@ -12,6 +12,7 @@ use super::proof;
 use super::report_files::scrubber;
 use super::run::{self, RunOptions};
 use crate::Ui;
+use crate::config::Jobs;
 
 pub struct Comparison {
     pub first: Results,
@@ -29,7 +30,7 @@ pub struct Difference {
 pub fn verify(tools: &Tools, options: &RunOptions, ui: &mut dyn Ui) -> Result<Comparison> {
     let built = proof::beside(tools, &options.tests, || tools.build())?;
     let mut options = options.clone();
-    options.tests.jobs = 1;
+    options.set_jobs(Jobs::Exactly(1));
     options.tests.limits.passing_output_bytes = usize::MAX;
     let mut prepared = tools.prepare_build(&built, ui)?;
     let mut silence = Vec::new();
@@ -41,7 +42,8 @@ pub fn verify(tools: &Tools, options: &RunOptions, ui: &mut dyn Ui) -> Result<Co
     let mut other = tools.prepare_build(&built, ui)?;
     ui.note("second run: another folder, two workers, in reverse, de_DE, UTC+5:45");
     (other.environment.language, other.environment.time_zone) = ("de_DE.UTF-8", "NPT-5:45");
-    (options.tests.jobs, options.tests.reverse) = (2, true);
+    options.set_jobs(Jobs::Exactly(2));
+    options.tests.reverse = true;
     let supervisor = run::launch(tools, &other, &options, Tee::default())?;
     let second = run::supervise(tools, &mut other, supervisor, &options, &mut silence)?;
 

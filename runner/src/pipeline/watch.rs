@@ -13,6 +13,8 @@ use walkdir::WalkDir;
 use super::error::Result;
 use crate::Project;
 use crate::build::cargo::{CargoFlags, Crate};
+use crate::build::native_tests;
+use crate::build::own::OwnBuild;
 use crate::files::resolve;
 
 /// Editors save in several steps; a change is over when they have been still for this long.
@@ -23,6 +25,8 @@ pub struct Watcher {
     events: Receiver<notify::Result<Event>>,
     watched: HashSet<PathBuf>,
     skipped: Skipped,
+    /// The project's own build may write its libraries anywhere.
+    ignores_libraries: bool,
 }
 
 impl Watcher {
@@ -33,6 +37,7 @@ impl Watcher {
             events,
             watched: HashSet::new(),
             skipped: Skipped::default(),
+            ignores_libraries: false,
         })
     }
 
@@ -57,7 +62,14 @@ impl Watcher {
         );
         let mut roots = vec![project.root.clone()];
         roots.extend(project.godot_project());
-        if let Ok(found) = Crate::inspect(project, CargoFlags::default()) {
+        self.ignores_libraries = !native_tests::exist(project);
+        if self.ignores_libraries {
+            if let Ok(OwnBuild::Cargo(manifest, _)) =
+                OwnBuild::choose(project, CargoFlags::default())
+            {
+                roots.push(manifest.with_file_name(""));
+            }
+        } else if let Ok(found) = Crate::inspect(project, CargoFlags::default()) {
             roots.push(found.package.workspace_root);
             roots.extend(found.package.path_dependencies);
             self.skipped.0.push(found.package.build_dir);
@@ -113,7 +125,10 @@ impl Watcher {
     /// Not what a run or its build writes, and not an editor's scratch files.
     fn matters(&self, path: &Path) -> bool {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_scratch = (name.starts_with(['.', '#']) && name != crate::config::FILE_NAME)
+        let is_scratch = (name.starts_with(['.', '#'])
+            && name != crate::config::FILE_NAME
+            && !name.ends_with(".json"))
+            || (self.ignores_libraries && name.ends_with(std::env::consts::DLL_SUFFIX))
             || ["~", ".log", ".o", ".os", ".obj", ".a", ".pyc"]
                 .iter()
                 .any(|end| name.ends_with(end));

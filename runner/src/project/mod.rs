@@ -6,11 +6,13 @@ use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
 pub use error::{Error, Result};
-use gdextest_fixture::{Consumer, Skipped, Stamp, owned};
+use gdextest_fixture::{Consumer, Manifest, Pattern, Skipped, find_manifests, owned};
+use gdextest_protocol::suites::SUITE_SCRIPT;
 use godot_fetch::Lock;
 
 use crate::config::{self, Config, FixtureConfig};
 use crate::files::{read_note, resolve};
+use crate::library::Library;
 
 /// Where `init` puts the project's copy of the SDK.
 pub const SDK_FOLDER: &str = "extern/gdextest";
@@ -47,10 +49,32 @@ impl Project {
 
     pub fn open(start: &Path) -> Result<Self> {
         let root = Self::find_root(start)?;
-        Ok(Self {
+        let mut project = Self {
             config: Config::load(&root.join(config::FILE_NAME))?,
             root,
-        })
+        };
+        if project.config.fixture.project.is_none() && project.is_tested_by_scripts() {
+            project.config.fixture.project = Some(".".into());
+        }
+        Ok(project)
+    }
+
+    /// Whether the root is a Godot project whose tests can only be in it.
+    fn is_tested_by_scripts(&self) -> bool {
+        let has = |file| self.root.join(file).is_file();
+        let (cargo, cpp) = (&self.config.cargo, &self.config.cpp);
+        let has_native_code = || {
+            ["Cargo.toml", "SConstruct", "CMakeLists.txt"]
+                .into_iter()
+                .any(has)
+                || cargo.manifest.is_some()
+                || cpp.sources.is_some()
+                || cpp.library.is_some()
+                || Pattern::new(config::DEFAULT_SOURCES)
+                    .is_ok_and(|tests| !tests.files(&self.root).is_empty())
+        };
+        has("project.godot")
+            && (!self.config.suites.is_empty() || has(SUITE_SCRIPT) || !has_native_code())
     }
 
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
@@ -71,6 +95,15 @@ impl Project {
             .project
             .as_ref()
             .map(|project| self.path(project))
+    }
+
+    /// Those of the Godot project.
+    pub fn manifests(&self) -> Result<Vec<Manifest>> {
+        let game = self
+            .godot_project()
+            .filter(|game| game.join("project.godot").is_file());
+        let manifests = game.map(|game| find_manifests(&game, &self.skipped()));
+        Ok(manifests.transpose()?.unwrap_or_default())
     }
 
     /// The built extension that the config has loaded beside the tests, if any.
@@ -173,11 +206,12 @@ impl Project {
 fn holds_test_build(folder: &Path) -> bool {
     #[derive(serde::Deserialize)]
     struct Note {
-        file: PathBuf,
-        #[serde(rename = "stamp")]
-        _stamp: Stamp,
+        file: Option<PathBuf>,
+        #[serde(rename = "library")]
+        _library: Library,
     }
-    read_note(&folder.join(BUILD_NOTE)).is_some_and(|note: Note| folder.join(note.file).is_file())
+    let has_file = |note: Note| note.file.is_none_or(|file| folder.join(file).is_file());
+    read_note(&folder.join(BUILD_NOTE)).is_some_and(has_file)
 }
 
 /// Gives `None` while a run is using the slot.

@@ -73,6 +73,11 @@ pub fn id_limits() -> IdLimits {
     })
 }
 
+/// It goes up by one at each call, and by one for each object that was made in between.
+pub fn serial_now() -> u64 {
+    next_serial()
+}
+
 pub fn made_by_this_attempt(id: u64) -> bool {
     CENSUS.with_borrow(|census| {
         let attempt = census.attempts.last();
@@ -142,6 +147,19 @@ pub fn begin_attempt() {
 /// Gives the objects that it left alive, if the count shows any.
 pub fn end_attempt() -> Option<Vec<u64>> {
     CENSUS.with_borrow_mut(Census::name_survivors)
+}
+
+/// The same with no search, for a process in which every object is named at its end.
+pub fn end_attempt_unnamed() {
+    CENSUS.with_borrow_mut(|census| {
+        census.recount(alive());
+        let now = census.counted.0;
+        census
+            .attempts
+            .last_mut()
+            .into_iter()
+            .for_each(|serials| serials.end = now);
+    });
 }
 
 pub fn has_playback() -> bool {

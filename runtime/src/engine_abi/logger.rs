@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::suites;
 use godot::builtin::{Array, GString, StringName};
 use godot::classes::{Os, RefCounted, ScriptBacktrace};
 use godot::meta::ToGodot;
@@ -18,8 +19,12 @@ use godot::sys::{self, GodotFfi};
 
 const CLASS: &str = "GdextestLogger";
 const ERROR_TYPE_WARNING: i64 = 1;
+const ERROR_TYPE_SCRIPT: i64 = 2;
 
-static ON_ERROR: OnceLock<fn(Failure)> = OnceLock::new();
+/// With an error of a script's own code comes the name of the function that it has ended.
+type OnError = fn(Failure, Option<String>);
+
+static ON_ERROR: OnceLock<OnError> = OnceLock::new();
 
 thread_local!(static INSTALLED: RefCell<Option<Gd<RefCounted>>> = const { RefCell::new(None) });
 
@@ -27,7 +32,7 @@ thread_local!(static INSTALLED: RefCell<Option<Gd<RefCounted>>> = const { RefCel
 pub static READS_BACKTRACES: AtomicBool = AtomicBool::new(false);
 
 /// At the Core level, which is as early as an extension runs.
-pub fn install(on_error: fn(Failure)) {
+pub fn install(on_error: OnError) {
     ON_ERROR.get_or_init(|| on_error);
     // SAFETY: called from an init stage, so gdext is initialised. All zeros is a class with no callbacks,
     // and the engine copies the names and the description before it returns.
@@ -109,7 +114,7 @@ unsafe extern "C" fn log_error(
     // SAFETY: the engine passes eight pointers of the types above, with each integer as an i64.
     // gdext's GString is the engine's, with no wrapping; its Array is not, and is copied.
     unsafe {
-        let [_, file, line, code, rationale, _, kind, backtraces] =
+        let [function, file, line, code, rationale, _, kind, backtraces] =
             *arguments.cast::<[sys::GDExtensionConstTypePtr; 8]>();
         if *kind.cast::<i64>() == ERROR_TYPE_WARNING {
             return;
@@ -127,17 +132,30 @@ unsafe extern "C" fn log_error(
                 rationale
             },
         };
-        if READS_BACKTRACES.load(Ordering::SeqCst) && godot::init::is_main_thread() {
+        let ended = (*kind.cast::<i64>() == ERROR_TYPE_SCRIPT).then(|| read_string(function));
+        let reads_backtraces = READS_BACKTRACES.load(Ordering::SeqCst) && ended.is_none();
+        if reads_backtraces && godot::init::is_main_thread() {
             locate_in_script(&mut error, &Array::new_from_sys(backtraces));
         }
-        ON_ERROR.get().inspect(|on_error| on_error(error));
+        ON_ERROR.get().inspect(|on_error| on_error(error, ended));
     }
 }
 
 /// When a script caused the error, its line says more than the engine's own.
 fn locate_in_script(error: &mut Failure, backtraces: &Array<Gd<ScriptBacktrace>>) {
-    if let Some(trace) = backtraces.iter_shared().find(|trace| !trace.is_empty()) {
-        error.file = trace.get_frame_file(0).to_string();
-        error.line = u32::try_from(trace.get_frame_line(0)).unwrap_or(0);
+    if let Some(place) = users_frame(backtraces) {
+        (error.file, error.line) = place;
     }
+}
+
+/// The file and line of the innermost frame that is not of our own scripts.
+pub fn users_frame(backtraces: &Array<Gd<ScriptBacktrace>>) -> Option<(String, u32)> {
+    backtraces.iter_shared().find_map(|trace| {
+        let place = |frame| {
+            let line = u32::try_from(trace.get_frame_line(frame)).unwrap_or(0);
+            (trace.get_frame_file(frame).to_string(), line)
+        };
+        let mut frames = (0..trace.get_frame_count()).map(place);
+        frames.find(|(file, _)| !suites::is_ours(file))
+    })
 }

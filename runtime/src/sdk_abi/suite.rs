@@ -1,16 +1,43 @@
 //! Finds the test library's table and reads its tests.
 
-use gdextest_abi::{self as abi, Case, Suite, flag};
+use gdextest_abi::{self as abi, Case, Step, Suite, flag};
+use gdextest_protocol::suites;
 use gdextest_protocol::test::{Allow, Isolate, Test};
 use gdextest_protocol::wire::Unusable;
 use godot::classes::{ClassDb, Os};
 use godot::obj::Singleton;
 
+use crate::sdk::Sdk;
+
+impl Sdk for &'static Suite {
+    fn before_run(&self) {
+        (self.before_run)();
+    }
+
+    fn after_run(&self) {
+        (self.after_run)();
+    }
+
+    fn select(&self, index: usize) {
+        (self.select)(index);
+    }
+
+    fn resume(&self) -> Step {
+        (self.resume)()
+    }
+
+    fn stop(&self) {
+        (self.stop)();
+    }
+}
+
 fn address() -> Option<i64> {
     let mut classes = ClassDb::singleton();
-    if classes.class_exists(abi::SUITE_CLASS) {
+    // The Rust SDK of commit 9cdc243, of which projects have copies, gave its class the second name.
+    let mut names = [abi::SUITE_CLASS, suites::SUITE_CLASS].into_iter();
+    if let Some(class) = names.find(|&class| classes.class_exists(class)) {
         return classes
-            .class_call_static(abi::SUITE_CLASS, abi::SUITE_METHOD, &[])
+            .class_call_static(class, abi::SUITE_METHOD, &[])
             .try_to()
             .ok();
     }
@@ -20,8 +47,12 @@ fn address() -> Option<i64> {
     address.parse().ok()
 }
 
-pub fn attach() -> Result<(&'static Suite, Vec<Test>), Unusable> {
-    let table = address().ok_or(Unusable::NoTests)? as *const Suite;
+/// Gives `None` when no library has a table.
+pub fn attach() -> Result<Option<(&'static Suite, Vec<Test>)>, Unusable> {
+    let Some(address) = address() else {
+        return Ok(None);
+    };
+    let table = address as *const Suite;
     // SAFETY: only an SDK gives this address, and every version of its table starts with the version.
     let version = unsafe { table.cast::<u32>().read() };
     if !(1..=abi::VERSION).contains(&version) {
@@ -32,11 +63,7 @@ pub fn attach() -> Result<(&'static Suite, Vec<Test>), Unusable> {
     }
     // SAFETY: its version is one that we serve, and the library stays loaded for as long as the main loop runs.
     let suite = unsafe { &*table };
-    let tests = list(suite);
-    if tests.is_empty() {
-        return Err(Unusable::NoTests);
-    }
-    Ok((suite, tests))
+    Ok(Some((suite, list(suite))))
 }
 
 pub fn list(suite: &Suite) -> Vec<Test> {
@@ -69,5 +96,6 @@ fn read(case: Case) -> Test {
             panics: has(flag::ALLOW_PANICS),
             leaks: has(flag::ALLOW_LEAKS),
         },
+        ..Test::default()
     }
 }

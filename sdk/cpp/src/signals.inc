@@ -1,4 +1,4 @@
-// SignalMonitor and await_signal.
+// SignalMonitor, await_signal and await_coroutine.
 
 #ifdef GDEXTEST_GODOT_CPP
 
@@ -29,6 +29,20 @@ SignalAwaiter await_signal(const TestContext &ctx, godot::Object *emitter, const
     const std::string name = to_std_string(signal);
     const abi::SignalName awaited{ live ? detail::instance_id(emitter) : 0, abi::text(name) };
     return SignalAwaiter(detail::begin_wait(ctx, abi::WaitKind::Signal, 0, awaited, "await_signal(\"" + name + "\")", timeout_ms, here));
+}
+
+godot::Variant CoroutineAwaiter::await_resume() {
+    const std::vector<godot::Variant> returned = SignalAwaiter::await_resume();
+    return returned.empty() ? value_ : returned.front();
+}
+
+CoroutineAwaiter await_coroutine(const TestContext &ctx, const godot::Variant &call, int64_t timeout_ms, Here here) {
+    godot::Object *suspended = call.get_type() == godot::Variant::OBJECT ? call.get_validated_object() : nullptr;
+    if (!suspended || !suspended->is_class("GDScriptFunctionState")) {
+        return { Awaiter(0, 0), call };
+    }
+    const abi::SignalName completed{ detail::instance_id(suspended), abi::text("completed") };
+    return { detail::begin_wait(ctx, abi::WaitKind::Signal, 0, completed, "await_coroutine(..)", timeout_ms, here), godot::Variant() };
 }
 
 // The engine frees a class's instance together with its object. So a context's monitor, which is never

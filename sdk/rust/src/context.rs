@@ -83,6 +83,22 @@ impl TestContext {
             std::convert::identity,
         )
     }
+
+    /// Waits until a call of a script's function has returned, and gives its value. Pass what the call
+    /// gave, as in `ctx.coroutine(node.call("load_level", &[])).await`.
+    #[track_caller]
+    pub fn coroutine(&self, call: Variant) -> Wait<'static, Variant> {
+        let state = call.try_to::<Gd<Object>>().ok();
+        let Some(state) = state.filter(|state| state.is_class("GDScriptFunctionState")) else {
+            return Wait::over(call);
+        };
+        let signal = SignalName {
+            object: host::id(&state),
+            name: Text::new("completed"),
+        };
+        let value = |mut arguments: Vec<Variant>| arguments.pop().unwrap_or_default();
+        Wait::begin(WaitKind::Signal, 0.0, signal, "coroutine(..)", value)
+    }
 }
 
 /// Scenes, signals and input.

@@ -18,6 +18,8 @@ pub struct Wait<'a, T = ()> {
     timeout_ms: u64,
     condition: Option<Box<dyn FnMut() -> bool + 'a>>,
     output: fn(Vec<Variant>) -> T,
+    /// The value of a wait that was over when it was made.
+    ready: Option<Variant>,
 }
 
 impl<'a, T> Wait<'a, T> {
@@ -43,6 +45,7 @@ impl<'a, T> Wait<'a, T> {
             timeout_ms: 0,
             condition: None,
             output,
+            ready: None,
         }
     }
 
@@ -83,10 +86,25 @@ impl Wait<'_> {
     }
 }
 
+impl Wait<'_, Variant> {
+    pub(crate) fn over(value: Variant) -> Self {
+        Self {
+            id: None,
+            timeout_ms: 0,
+            condition: None,
+            output: |mut values| values.remove(0),
+            ready: Some(value),
+        }
+    }
+}
+
 impl<T> Future for Wait<'_, T> {
     type Output = T;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<T> {
+        if let Some(value) = self.ready.take() {
+            return Poll::Ready((self.output)(vec![value]));
+        }
         let id = self.id.expect("a wait was polled after it had resolved");
         if self.condition.as_mut().is_some_and(|holds| holds())
             || (host::get().wait_poll)(id, self.timeout_ms)

@@ -140,6 +140,16 @@ impl Amount {
         (!self.outside.is_empty()).then(|| Failure::nowhere(Kind::Leak, message))
     }
 
+    /// The words for a program that leaked all of this.
+    pub fn of_program(&self) -> Option<Failure> {
+        let (kind, what, list) = match self.outside.is_empty() {
+            true => (Kind::RidLeak, "RIDs", self.describe_rids()),
+            false => (Kind::Leak, "objects", self.outside.describe()),
+        };
+        let message = format!("leak: {what} were never freed: {list}");
+        (!self.is_empty()).then(|| Failure::nowhere(kind, message))
+    }
+
     /// One for each type.
     pub fn rid_leaks(&self) -> Vec<Failure> {
         let leak = |(name, count)| {

@@ -11,11 +11,14 @@ use gdextest_protocol::text::count;
 use super::amount::Amount;
 use super::tracer::{Excess, Facts, Tracer, Unchecked};
 use crate::levels;
+use crate::options::Options;
 use crate::outcomes::Outcomes;
 use crate::plan::Plan;
 
 struct Conclusion<'a> {
     plan: &'a Plan,
+    options: &'a Options,
+    /// Those of the process whose leaks are being settled.
     checks: Checks,
     outcomes: &'a mut Outcomes,
     blamed: BTreeMap<usize, Amount>,
@@ -23,15 +26,16 @@ struct Conclusion<'a> {
     reported: BTreeSet<usize>,
 }
 
-pub fn conclude(mut tracer: Tracer, plan: &Plan, checks: Checks, outcomes: &mut Outcomes) {
+pub fn conclude(mut tracer: Tracer, plan: &Plan, options: &Options, outcomes: &mut Outcomes) {
     tracer.give_up(Facts {
         plan,
         outcomes,
-        checks,
+        options,
     });
     let mut conclusion = Conclusion {
         plan,
-        checks,
+        options,
+        checks: options.settings.checks,
         outcomes,
         blamed: tracer.blamed,
         reported: (tracer.unchecked.iter())
@@ -39,11 +43,13 @@ pub fn conclude(mut tracer: Tracer, plan: &Plan, checks: Checks, outcomes: &mut 
             .map(|(&position, _)| position)
             .collect(),
     };
-    for baseline in tracer.baselines.values() {
+    for (&host, baseline) in &tracer.baselines {
+        conclusion.checks = options.checks_in(host);
         conclusion.add_outside_leak(baseline.as_is.of_no_test());
     }
     // The latest have the fewest tests.
     for excess in tracer.excesses.iter().rev() {
+        conclusion.checks = options.checks_in(excess.sighting.host);
         if excess.is_untraced {
             conclusion.settle_untraced(excess);
         } else if !excess.may_be_held_by_baseline {
@@ -55,7 +61,7 @@ pub fn conclude(mut tracer: Tracer, plan: &Plan, checks: Checks, outcomes: &mut 
         let failure = Failure::of_test(leak.kind, test, leak.message);
         conclusion
             .outcomes
-            .add_leak(position, checks.leaks, failure);
+            .add_leak(position, options.checks_of(test).leaks, failure);
     }
     conclusion.report_unchecked(&tracer.unchecked, &tracer.left_objects);
 }
@@ -122,7 +128,10 @@ impl Conclusion<'_> {
         if leak.outside.has_root() || (leak.by_test.is_empty() && !has_holder) {
             self.add_outside_leak(leak.outside_leak());
         }
-        let level = |is_certain: bool| match is_certain {
+        // No later process looks again at another framework's tests, so a doubt does not pass them.
+        let is_last_look =
+            sighting.host.is_framework() && self.blamed.is_empty() && !self.outcomes.has_failure();
+        let level = |is_certain: bool| match is_certain || is_last_look {
             true => self.checks.leaks,
             false => Level::Warn,
         };
@@ -134,6 +143,15 @@ impl Conclusion<'_> {
             self.add(of_objects, self.unexplained(&rest));
         }
         self.add(of_rids, leak.rid_leaks());
+        if is_last_look && !leak.excused.is_empty() {
+            let list = leak.excused.describe();
+            let message =
+                format!("leak: objects from a test's failed attempt were never freed: {list}");
+            self.add(
+                self.checks.leaks,
+                Some(Failure::nowhere(Kind::Leak, message)),
+            );
+        }
     }
 
     fn unexplained(&self, leak: &Amount) -> Vec<Failure> {
@@ -154,14 +172,15 @@ impl Conclusion<'_> {
         let mut groups: BTreeMap<(Level, Unchecked), Vec<usize>> = BTreeMap::new();
         let is_red = self.outcomes.has_failure();
         for (&position, &reason) in unchecked {
+            let checks = self.options.checks_of(self.plan.test(position));
             // The user has allowed the engine to end badly, and this test left no object to leak.
             let is_allowed = reason == Unchecked::NoCleanEnd
-                && self.checks.shutdown != Level::Fail
+                && checks.shutdown != Level::Fail
                 && !left.contains(&position);
             let level = if is_red || is_allowed {
                 Level::Warn
             } else {
-                self.checks.leaks
+                checks.leaks
             };
             if !self.blamed.contains_key(&position) {
                 groups.entry((level, reason)).or_default().push(position);

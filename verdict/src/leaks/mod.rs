@@ -11,5 +11,5 @@ mod sighting;
 mod tracer;
 
 pub use conclusion::conclude;
-pub use sighting::{FinishedAttempt, ProcessEnd, Rerun, View};
+pub use sighting::{FinishedAttempt, ProcessEnd, Rerun, View, of_program};
 pub use tracer::{Facts, Tracer};

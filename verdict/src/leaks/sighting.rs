@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use gdextest_protocol::engine_log::Findings;
+use gdextest_protocol::failure::Failure;
 use gdextest_protocol::settings::Host;
 use gdextest_protocol::wire::{AliveAtExit, ObjectSort};
 
@@ -95,7 +96,7 @@ impl Sighting {
             died_in_shutdown: matches!(end.view, View::DiedInShutdown),
             leak: None,
         };
-        let View::Clear { mut alive, printed } = end.view else {
+        let View::Clear { alive, printed } = end.view else {
             return sighting;
         };
         // A rerun is compared with other processes, which takes the engine's counts of RIDs.
@@ -104,16 +105,9 @@ impl Sighting {
             return sighting;
         }
         let leak = sighting.leak.insert(Amount::default());
-        if let Some(printed) = printed {
-            leak.rids = printed.leaked_rids;
-            if !printed.objects_leaked {
-                alive.clear();
-            } else if alive.is_empty() {
-                let (sort, count) = (ObjectSort::default(), 1);
-                alive.push(AliveAtExit { sort, count });
-            }
-        }
-        for objects in alive.iter().filter(|objects| !objects.sort.is_awaitable) {
+        let objects = leaked_objects(&alive, printed.as_ref());
+        leak.rids = printed.unwrap_or_default().leaked_rids;
+        for objects in &objects {
             // The runtime waits for the mixer only if it has named a playback.
             sighting.has_sound |= objects.sort.is_playback && objects.sort.class.is_none();
             let maker = objects.sort.made_by.and_then(|at| end.attempts.get(at));
@@ -131,4 +125,33 @@ impl Sighting {
     pub fn has_excuse(&self) -> bool {
         self.has_sound || !self.excused.is_empty()
     }
+}
+
+/// The engine has the last word where it can be heard, since it looks last.
+fn leaked_objects(alive: &[AliveAtExit], printed: Option<&Findings>) -> Vec<AliveAtExit> {
+    match printed.map(|printed| printed.objects_leaked) {
+        Some(false) => Vec::new(),
+        Some(true) if alive.is_empty() => {
+            let (sort, count) = (ObjectSort::default(), 1);
+            vec![AliveAtExit { sort, count }]
+        }
+        _ => {
+            let counted = alive.iter().filter(|objects| !objects.sort.is_awaitable);
+            counted.cloned().collect()
+        }
+    }
+}
+
+/// A program answers for all that its process leaks.
+pub fn of_program(alive: &[AliveAtExit], printed: Option<&Findings>) -> Option<Failure> {
+    let mut leak = Amount {
+        rids: printed
+            .map(|printed| printed.leaked_rids.clone())
+            .unwrap_or_default(),
+        ..Amount::default()
+    };
+    for objects in leaked_objects(alive, printed) {
+        leak.outside.add(&objects);
+    }
+    leak.of_program()
 }

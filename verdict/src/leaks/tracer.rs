@@ -8,6 +8,7 @@ use gdextest_protocol::settings::{Checks, Host, Level};
 use super::amount::Amount;
 use super::baseline::{Baseline, Stage};
 use super::sighting::{ProcessEnd, Rerun, Sighting};
+use crate::options::Options;
 use crate::outcomes::Outcomes;
 use crate::plan::Plan;
 
@@ -61,12 +62,12 @@ pub struct Tracer {
 pub struct Facts<'a> {
     pub plan: &'a Plan,
     pub outcomes: &'a Outcomes,
-    pub checks: Checks,
+    pub options: &'a Options,
 }
 
 impl Facts<'_> {
     fn is_checked(self, position: usize) -> bool {
-        let level = self.checks.for_test(self.plan.test(position)).leaks;
+        let level = self.options.checks_of(self.plan.test(position)).leaks;
         level != Level::Ignore && self.outcomes.has_passed(position)
     }
 }
@@ -105,7 +106,8 @@ impl Tracer {
     pub fn next_rerun(&mut self, facts: Facts, running: &[&[usize]]) -> Option<Rerun> {
         self.take_first_runs(facts);
         for sighting in take(&mut self.unexamined) {
-            self.examine(sighting, facts.checks);
+            let checks = facts.options.checks_in(sighting.host);
+            self.examine(sighting, checks);
         }
         while self.queue.is_empty() && running.is_empty() {
             let Some((index, tests)) = self.bystanders.pop() else {
@@ -163,6 +165,7 @@ impl Tracer {
     /// The tests of one worker's processes that died are run again together.
     fn take_first_runs(&mut self, facts: Facts) {
         for (host, ends) in take(&mut self.first_runs) {
+            let level = facts.options.checks_in(host).leaks;
             let mut died: Option<Sighting> = None;
             for end in ends {
                 let left = end.attempts.iter().filter(|attempt| attempt.left_objects);
@@ -170,7 +173,9 @@ impl Tracer {
                     .extend(left.map(|attempt| attempt.position));
                 let sighting = Sighting::new(host, end, None, |at| facts.is_checked(at));
                 match (&sighting.leak, &mut died) {
-                    _ if facts.checks.leaks == Level::Ignore => {}
+                    _ if level == Level::Ignore => {}
+                    // A warning is not worth running scripts again in real time.
+                    (None, _) if level == Level::Warn && host.is_framework() => {}
                     (Some(leak), _) if leak.is_empty() => {}
                     (Some(_), _) => self.unexamined.push(sighting),
                     (None, None) => died = Some(sighting),
@@ -189,8 +194,11 @@ impl Tracer {
         let needs_baseline = match &sighting.leak {
             None if sighting.tests.is_empty() => return,
             None => sighting.died_in_shutdown,
-            // A warning is not worth running a green suite twice.
-            Some(_) if checks.leaks != Level::Fail => return self.add_untraced(sighting),
+            // A warning is not worth running a green suite twice. The tests of another framework's
+            // script share its state, so what one does alone says nothing.
+            Some(_) if checks.leaks != Level::Fail || sighting.host.is_framework() => {
+                return self.add_untraced(sighting);
+            }
             Some(leak) => !leak.outside.is_empty() || !leak.rids.is_empty(),
         };
         let baseline = self.baselines.entry(sighting.host).or_default();

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::ids::IdLimits;
-use gdextest_protocol::test::Isolate;
+use gdextest_protocol::settings::Host;
+use gdextest_protocol::test::{Isolate, Runner};
 use gdextest_protocol::wire::{AliveAtExit, Finish, Job, Message, ObjectSort};
-use gdextest_verdict::{Ending, Observation, Output};
+use gdextest_verdict::{Ending, Observation, Output, Task};
 
 use crate::script::{Fault, Memory, Moment, Script, Scripted, When};
 
@@ -41,7 +42,7 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn start(id: usize, script: &Script, history: &mut History) -> Self {
+    pub fn start(id: usize, task: Task, script: &Script, history: &mut History) -> Self {
         let mut engine = Self {
             id,
             ..Self::default()
@@ -51,9 +52,16 @@ impl Engine {
             token: String::new(),
         });
         engine.pass(Moment::Startup, script, history);
+        let listed = match task {
+            Task::List(Host::Gut) => Some(Runner::Gut),
+            Task::List(Host::GdUnit4) => Some(Runner::GdUnit4),
+            Task::Run(host) if host.is_framework() => None,
+            _ => Some(Runner::Sdk),
+        };
+        let tests = script.tests.iter().map(|one| one.test.clone());
         engine.say(Message::Listed {
             engine_version: "4.5".to_owned(),
-            tests: script.tests.iter().map(|one| one.test.clone()).collect(),
+            tests: tests.filter(|test| Some(test.runner) == listed).collect(),
             ids: IdLimits::default(),
         });
         engine
@@ -136,12 +144,19 @@ impl Engine {
         self.running = None;
         let moment = match job {
             Job::Test(index) => return self.attempt(index, script, history),
+            Job::Scripts(tests) => {
+                for test in tests.iter().rev() {
+                    let index = script.tests.iter().position(|one| one.test == *test);
+                    self.jobs.push_front(Job::Test(index.unwrap()));
+                }
+                return;
+            }
             Job::Inspect { free } => return self.frees_startup_node = !free.is_empty(),
             Job::Quit => return self.quit(script, history),
             Job::BeforeRun => Moment::BeforeRun,
             Job::AfterRun => Moment::AfterRun,
         };
-        self.say(Message::Started(job));
+        self.say(Message::Started);
         self.pass(moment, script, history);
         self.say(Message::Finished(Finish::default()));
     }
@@ -164,10 +179,11 @@ impl Engine {
                         .count()
                         == 1
             };
+            assert_eq!(pair[0].test.runner, scripted.test.runner);
             assert!(!pair[0].spoils_process && !pair.iter().any(is_apart));
             assert!(!script.tests.iter().any(isolates_suite));
         }
-        self.say(Message::Started(Job::Test(index)));
+        self.say(Message::Started);
         let earlier = history.attempts[index].len() as u32;
         let fault = scripted.fault.filter(|(_, when)| match when {
             When::Always => true,

@@ -54,6 +54,11 @@ fn has_checked_leak(scripted: &Scripted, checks: Checks) -> bool {
     scripted.leaks() && checks.for_test(&scripted.test).leaks == Level::Fail
 }
 
+/// The tests of another framework's script are not run one by one to learn whose a leak is.
+fn is_traced(scripted: &Scripted) -> bool {
+    scripted.test.script.is_empty()
+}
+
 fn green_means_that_nothing_was_wrong(script: &Script, played: &Played) {
     let (checks, history) = (script.options.settings.checks, &played.history);
     assert!(!played.was_interrupted);
@@ -81,7 +86,8 @@ fn green_means_that_nothing_was_wrong(script: &Script, played: &Played) {
         let failures = attempts.iter().position(passes).unwrap() as u32;
         let flaky_retries = if scripted.test.has_tag("flaky") { 3 } else { 0 };
         assert!(failures <= script.options.retries.max(flaky_retries));
-        assert_eq!(failures, result.retries);
+        // Under `--repeat`, the tests of a script take turns, so one may fail after it has passed.
+        assert!(failures == result.retries || (!is_traced(scripted) && script.options.repeat > 1));
         // Where the user lets the engine die as it quits, only a leak with no new object can pass, with a warning.
         let is_invisible = may_die && matches!(scripted.memory, Memory::Rid | Memory::HoldsCache);
         let has_warning = !played.results.run.as_ref().unwrap().warnings.is_empty();
@@ -120,14 +126,23 @@ fn every_guilty_test_is_named(script: &Script, played: &Played) {
         // One leak that is reported may stand for another of the same resource, until it is mended.
         let is_covered = scripted.memory == Memory::HoldsCache && tests().any(has_failed);
         if (always && has_checked_fault(scripted, checks))
-            || (has_checked_leak(scripted, checks) && !is_covered)
+            || (has_checked_leak(scripted, checks) && !is_covered && is_traced(scripted))
         {
             assert!(has_failed(scripted), "{}", scripted.test.id());
         }
     }
     let startup_leaks = script.startup_leaks_node || script.startup_leaks_rid;
     let fails_outside = played.results.results.iter().any(|entry| !entry.is_test());
-    assert!(!fails_outside || (startup_leaks && checks.leaks.max(checks.shutdown) == Level::Fail));
+    let has_untraced_leak =
+        tests().any(|one| {
+            !is_traced(one)
+                && (has_checked_leak(one, checks) || (one.fails_untidily && one.fault.is_some()))
+        }) || (startup_leaks && checks.leaks == Level::Fail && script.options.listers.len() > 1);
+    assert!(
+        !fails_outside
+            || has_untraced_leak
+            || (startup_leaks && checks.leaks.max(checks.shutdown) == Level::Fail)
+    );
     let is_plain = |one: &Scripted| {
         let is_apart = one.test.isolate.is_some() || one.spoils_process || one.test.allow.leaks;
         one.fault.is_none() && !one.leaks() && !one.test.has_tag("editor") && !is_apart
@@ -136,6 +151,7 @@ fn every_guilty_test_is_named(script: &Script, played: &Played) {
         && !startup_leaks
         && script.options.jobs == 1
         && !script.options.isolate
+        && script.options.listers.len() == 1
     {
         assert_eq!(history.processes, 1);
     }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use gdextest_protocol::event::Event;
 use gdextest_protocol::results::{Results, Run};
-use gdextest_verdict::{Observation, Order, Verdict};
+use gdextest_protocol::settings::Host;
+use gdextest_verdict::{Observation, Order, Task, Verdict};
 
 use crate::engine::{Engine, History};
 use crate::script::Script;
@@ -24,7 +25,10 @@ pub fn play(script: &Script) -> Played {
         ..History::default()
     };
     let mut verdict = Verdict::new(script.options.clone(), Run::default());
-    let mut engines = BTreeMap::from([(0, Engine::start(0, script, &mut history))]);
+    let mut engines = BTreeMap::from([(
+        0,
+        Engine::start(0, Task::List(Host::Runtime), script, &mut history),
+    )]);
     let (mut events, mut was_interrupted) = (Vec::new(), false);
     let mut random = script.interleaving;
     for step in 0.. {
@@ -34,8 +38,8 @@ pub fn play(script: &Script) -> Played {
                 Order::Start { engine, .. } if script.cannot_start == Some(engine) => {
                     verdict.observe(engine, Observation::NotStarted("no".to_owned()));
                 }
-                Order::Start { engine, .. } => {
-                    engines.insert(engine, Engine::start(engine, script, &mut history));
+                Order::Start { engine, task } => {
+                    engines.insert(engine, Engine::start(engine, task, script, &mut history));
                 }
                 Order::Send { engine, jobs } => engines.get_mut(&engine).unwrap().jobs.extend(jobs),
                 Order::Kill { engine } => engines.get_mut(&engine).unwrap().kill(),
@@ -55,10 +59,14 @@ pub fn play(script: &Script) -> Played {
         random = random
             .wrapping_mul(6_364_136_223_846_793_005)
             .wrapping_add(1);
-        let chosen = (random >> 33) as usize % engines.len();
-        let (&id, engine) = engines.iter_mut().nth(chosen).unwrap();
+        // One that has listed its tests waits for the others.
+        let busy = engines
+            .iter_mut()
+            .filter(|(_, engine)| !engine.said.is_empty() || !engine.jobs.is_empty());
+        let mut busy: Vec<_> = busy.collect();
+        assert!(!busy.is_empty(), "every engine was left waiting for a job");
+        let (&id, engine) = busy.swap_remove((random >> 33) as usize % busy.len());
         match engine.said.pop_front() {
-            None if engine.jobs.is_empty() => panic!("engine {id} was left waiting for a job"),
             None => engine.do_next_job(script, &mut history),
             Some(observation) => {
                 if matches!(observation, Observation::Ended { .. }) {
@@ -79,7 +87,7 @@ pub fn play(script: &Script) -> Played {
 }
 
 fn check_side_by_side(engines: &BTreeMap<usize, Engine>, script: &Script) {
-    assert!(engines.len() <= script.options.jobs);
+    assert!(engines.len() <= script.options.jobs.max(script.options.listers.len()));
     let running = engines.values().filter_map(|engine| engine.running);
     let suites: Vec<&String> = running.map(|at| &script.tests[at].test.suite).collect();
     for (index, &suite) in suites.iter().enumerate() {

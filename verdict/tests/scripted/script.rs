@@ -1,7 +1,7 @@
 //! What a scripted project does wrong, and the strategies that draw one.
 
 use gdextest_protocol::settings::{Checks, Host, Level, Settings};
-use gdextest_protocol::test::{Allow, Isolate, Test};
+use gdextest_protocol::test::{Allow, Isolate, Runner, Test};
 use gdextest_verdict::{Mode, Options};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -216,6 +216,29 @@ fn outside() -> impl Strategy<Value = (Moment, Fault, Option<usize>)> {
     (fault, rarely(2, 0..4_usize)).prop_map(|((moment, fault), only)| (moment, fault, only))
 }
 
+/// Two of the three suites become scripts of other frameworks, which know none of our options.
+fn give_to_frameworks(tests: &mut [Scripted], options: &mut Options) {
+    for (suite, runner, host) in [
+        ("suite1", Runner::Gut, Host::Gut),
+        ("suite2", Runner::GdUnit4, Host::GdUnit4),
+    ] {
+        for scripted in tests
+            .iter_mut()
+            .filter(|scripted| scripted.test.suite == suite)
+        {
+            scripted.test = Test {
+                suite: suite.to_owned(),
+                script: suite.to_owned(),
+                name: scripted.test.name.clone(),
+                runner,
+                ..Test::default()
+            };
+        }
+        options.listers.push(host);
+    }
+    tests.sort_by_key(|scripted| scripted.test.runner != Runner::Sdk);
+}
+
 pub fn script() -> impl Strategy<Value = Script> {
     let tests = proptest::collection::vec(scripted(), 1..10);
     let outside = rarely(4, proptest::collection::vec(outside(), 1..3));
@@ -225,22 +248,34 @@ pub fn script() -> impl Strategy<Value = Script> {
         rarely(30, 0..3_usize),
         rarely(10, 0..80_usize),
     );
-    (tests, outside, leaks, system, options(), any::<u64>()).prop_map(
-        |(mut tests, outside, leaks, system, options, interleaving)| {
-            for (number, scripted) in tests.iter_mut().enumerate() {
-                scripted.test.name = number.to_string();
-            }
-            Script {
-                tests,
-                outside: outside.unwrap_or_default(),
-                startup_leaks_node: leaks.0,
-                startup_leaks_rid: leaks.1,
-                cannot_start: system.0,
-                loses_stderr: system.1,
-                ctrl_c_at_step: system.2,
-                options,
-                interleaving,
-            }
-        },
+    (
+        tests,
+        outside,
+        leaks,
+        system,
+        options(),
+        any::<u64>(),
+        one_in(3),
     )
+        .prop_map(
+            |(mut tests, outside, leaks, system, mut options, interleaving, has_frameworks)| {
+                for (number, scripted) in tests.iter_mut().enumerate() {
+                    scripted.test.name = number.to_string();
+                }
+                if has_frameworks {
+                    give_to_frameworks(&mut tests, &mut options);
+                }
+                Script {
+                    tests,
+                    outside: outside.unwrap_or_default(),
+                    startup_leaks_node: leaks.0,
+                    startup_leaks_rid: leaks.1,
+                    cannot_start: system.0,
+                    loses_stderr: system.1,
+                    ctrl_c_at_step: system.2,
+                    options,
+                    interleaving,
+                }
+            },
+        )
 }

@@ -66,3 +66,17 @@ fn emissions_from_other_threads_count(ctx: &TestContext) {
     worker.call("work", &[]);
     expect_eq!(done.history(), [[varray![7].to_variant()]]);
 }
+
+#[gdextest::test]
+async fn a_scripts_coroutine_can_be_awaited(ctx: &TestContext) {
+    let mut script = godot::classes::GDScript::new_gd();
+    script.set_source_code(
+        "extends Node\nfunc count(frames: int) -> int:\n\tfor frame in frames:\n\t\tawait get_tree().process_frame\n\treturn frames",
+    );
+    script.reload();
+    let mut node = ctx.add_child(script.instantiate(&[]).to::<Gd<Node>>());
+    for frames in [0, 1, 3] {
+        let call = node.call("count", vslice![frames]);
+        expect_eq!(ctx.coroutine(call).within(1.0).await, frames.to_variant());
+    }
+}

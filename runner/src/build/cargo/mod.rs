@@ -10,6 +10,7 @@ mod inspect;
 mod package;
 
 pub use command::{CargoFlags, FEATURE, version};
+pub(crate) use command::{command, manifest_path, stdout_of};
 pub use godot_crate::GodotCrate;
 pub use inspect::Crate;
-pub use package::Package;
+pub use package::{Cdylib, Package};

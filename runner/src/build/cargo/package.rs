@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use cargo_metadata::{DependencyKind, MetadataCommand};
+use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Target};
 use serde::{Deserialize, Serialize};
 
 use super::command::{CargoFlags, FEATURE, command, manifest_path, stdout_of};
@@ -42,7 +42,7 @@ pub struct Package {
 pub struct Cdylib {
     pub name: String,
     pub manifest: PathBuf,
-    library: String,
+    pub library: String,
 }
 
 impl Package {
@@ -71,46 +71,9 @@ impl Package {
     }
 
     pub fn find(root: &Path, config: &CargoConfig) -> Result<Self> {
-        let manifest = manifest_path(root, config);
-        if !manifest.is_file() {
-            return Err(Error::NoManifest(manifest));
-        }
-        let mut cargo = command("metadata", &manifest, CargoFlags::default());
-        let json = stdout_of("metadata", cargo.args(["--no-deps", "--format-version=1"]))?;
-        let metadata = MetadataCommand::parse(json).map_err(|error| Error::Cargo {
-            command: "metadata",
-            output: error.to_string(),
-        })?;
-
-        let packages = metadata.packages.iter();
-        let cdylibs: Vec<_> = packages
-            .filter_map(|package| {
-                Some((
-                    package,
-                    package.targets.iter().find(|target| target.is_cdylib())?,
-                ))
-            })
-            .collect();
-        // A member's own manifest chooses that member; a workspace's root does not choose for its members.
-        let is_member = manifest.parent() != Some(metadata.workspace_root.as_std_path());
-        let chosen = cdylibs.iter().find(|(package, _)| match &config.package {
-            Some(name) => package.name == *name,
-            None => cdylibs.len() == 1 || (is_member && package.manifest_path == manifest),
-        });
-        let Some((package, library)) = chosen else {
-            let found: Vec<String> = cdylibs
-                .iter()
-                .map(|(package, _)| package.name.to_string())
-                .collect();
-            if found.is_empty() {
-                return Err(Error::NoCdylib(manifest));
-            }
-            return Err(Error::WhichPackage {
-                wanted: config.package.clone(),
-                found,
-            });
-        };
-
+        let (metadata, manifest) = metadata(root, config)?;
+        let cdylibs = cdylibs(&metadata);
+        let (package, library) = choose(&metadata, manifest, config)?;
         let dependency = |name: &str| {
             package
                 .dependencies
@@ -166,12 +129,86 @@ impl Package {
             other_cdylibs: cdylibs
                 .iter()
                 .filter(|(other, _)| other.id != package.id)
-                .map(|(other, library)| Cdylib {
-                    name: other.name.to_string(),
-                    manifest: other.manifest_path.clone().into(),
-                    library: library.name.replace('-', "_"),
-                })
+                .map(|&other| Cdylib::of(other))
                 .collect(),
         })
     }
+}
+
+impl Cdylib {
+    /// Asks nothing of the package's bindings.
+    pub fn find(root: &Path, config: &CargoConfig) -> Result<Self> {
+        let (metadata, manifest) = metadata(root, config)?;
+        Ok(Self::of(choose(&metadata, manifest, config)?))
+    }
+
+    fn of((package, library): Member) -> Self {
+        Self {
+            name: package.name.to_string(),
+            manifest: package.manifest_path.clone().into(),
+            library: library.name.replace('-', "_"),
+        }
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.manifest.parent().unwrap_or(&self.manifest)
+    }
+}
+
+/// A package and its shared library.
+type Member<'a> = (&'a cargo_metadata::Package, &'a Target);
+
+/// With the manifest that the config names.
+fn metadata(root: &Path, config: &CargoConfig) -> Result<(Metadata, PathBuf)> {
+    let manifest = manifest_path(root, config);
+    if !manifest.is_file() {
+        return Err(Error::NoManifest(manifest));
+    }
+    let mut cargo = command("metadata", &manifest, CargoFlags::default());
+    let json = stdout_of("metadata", cargo.args(["--no-deps", "--format-version=1"]))?;
+    let metadata = MetadataCommand::parse(json).map_err(|error| Error::Cargo {
+        command: "metadata",
+        output: error.to_string(),
+    })?;
+    Ok((metadata, manifest))
+}
+
+fn cdylibs(metadata: &Metadata) -> Vec<Member<'_>> {
+    let packages = metadata.packages.iter();
+    packages
+        .filter_map(|package| {
+            Some((
+                package,
+                package.targets.iter().find(|target| target.is_cdylib())?,
+            ))
+        })
+        .collect()
+}
+
+fn choose<'a>(
+    metadata: &'a Metadata,
+    manifest: PathBuf,
+    config: &CargoConfig,
+) -> Result<Member<'a>> {
+    let cdylibs = cdylibs(metadata);
+    // A member's own manifest chooses that member; a workspace's root does not choose for its members.
+    let is_member = manifest.parent() != Some(metadata.workspace_root.as_std_path());
+    let chosen = cdylibs.iter().find(|(package, _)| match &config.package {
+        Some(name) => package.name == *name,
+        None => cdylibs.len() == 1 || (is_member && package.manifest_path == manifest),
+    });
+    let Some(&chosen) = chosen else {
+        let found: Vec<String> = cdylibs
+            .iter()
+            .map(|(package, _)| package.name.to_string())
+            .collect();
+        if found.is_empty() {
+            return Err(Error::NoCdylib(manifest));
+        }
+        return Err(Error::WhichPackage {
+            wanted: config.package.clone(),
+            found,
+        });
+    };
+    Ok(chosen)
 }

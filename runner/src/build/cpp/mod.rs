@@ -1,12 +1,12 @@
 //! The C++ builders: the project's SConstruct, a command that the config gives, or the compiler alone.
 
 mod direct;
-mod guessed_inputs;
+pub(super) mod guessed_inputs;
 pub mod original;
 pub mod scons;
 pub mod sources;
 mod symbols;
-mod tool;
+pub(super) mod tool;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -104,9 +104,7 @@ impl CppBuild {
     }
 
     pub fn run(&self, project: &Project, quiet: bool) -> Result<Built> {
-        // Unlike cargo, these tools do not wait for each other.
-        let lock = fs_err::File::create(project.claim_build_dir()?.join("build.lock"))?;
-        lock.file().lock()?;
+        let _lock = lock_build(project)?;
         match self {
             Self::Scons => record_report(project, scons::build(project, quiet)?),
             Self::Direct => {
@@ -135,6 +133,13 @@ impl CppBuild {
             }
         }
     }
+}
+
+/// Unlike cargo, these tools do not wait for each other.
+pub(super) fn lock_build(project: &Project) -> Result<fs_err::File> {
+    let lock = fs_err::File::create(project.claim_build_dir()?.join("build.lock"))?;
+    lock.file().lock()?;
+    Ok(lock)
 }
 
 /// The CMake build folder that holds this library, if any does.

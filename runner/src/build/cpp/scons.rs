@@ -125,7 +125,7 @@ pub fn variables(project: &Project) -> Result<BTreeMap<String, String>> {
         .collect())
 }
 
-fn command(project: &Project, quiet: bool) -> Command {
+pub(crate) fn command(project: &Project, quiet: bool) -> Command {
     let mut scons = Command::new(which::which("scons").unwrap_or_else(|_| "scons".into()));
     let jobs = std::thread::available_parallelism().map_or(1, usize::from);
     scons

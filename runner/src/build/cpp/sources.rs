@@ -7,9 +7,8 @@ use gdextest_fixture::Pattern;
 
 use crate::Project;
 use crate::build::error::{Error, Result};
+use crate::config::DEFAULT_SOURCES;
 use crate::files::relative;
-
-pub const DEFAULT: &str = "tests/**/*.cpp";
 
 fn is_source(file: &Path) -> bool {
     let extension = file.extension().unwrap_or_default();
@@ -49,7 +48,7 @@ pub fn matching(project: &Project, pattern: &str) -> Result<Vec<PathBuf>> {
 /// Each of the config's patterns with its files.
 pub fn by_pattern(project: &Project) -> Result<Vec<(String, Vec<PathBuf>)>> {
     let patterns = project.config.cpp.sources.clone();
-    let patterns = patterns.unwrap_or_else(|| vec![DEFAULT.to_owned()]);
+    let patterns = patterns.unwrap_or_else(|| vec![DEFAULT_SOURCES.to_owned()]);
     let with_files = |pattern: String| matching(project, &pattern).map(|files| (pattern, files));
     patterns.into_iter().map(with_files).collect()
 }

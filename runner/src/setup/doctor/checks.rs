@@ -1,12 +1,13 @@
-//! The findings of `doctor`, and the check that both languages share.
+//! The findings of `doctor`, and the checks that all languages share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gdextest_protocol::VERSION;
+use gdextest_supervisor::CannotStart;
 
-use crate::Explain;
 use crate::build::sdk::Sdk;
 use crate::setup::error::Result;
+use crate::{Explain, Project};
 
 pub struct Check {
     pub label: &'static str,
@@ -56,6 +57,14 @@ impl Checks {
         self.0.push(Check { label, finding });
         value
     }
+}
+
+pub fn find_tool(program: &str, project: &Project) -> Result<PathBuf> {
+    let found = which::which_in(program, std::env::var_os("PATH"), &project.root);
+    Ok(found.map_err(|error| CannotStart {
+        program: program.into(),
+        reason: error.to_string(),
+    })?)
 }
 
 pub fn sdk_copy(sdk: &Sdk, folder: &Path) -> Result<Finding> {

@@ -1,11 +1,10 @@
 //! The checks of a C++ project.
 
 use gdextest_protocol::text::count;
-use gdextest_supervisor::CannotStart;
 use godot_fetch::Version;
 
 use super::checks::Finding::{self, Good, Note};
-use super::checks::{Checks, bad, sdk_copy};
+use super::checks::{Checks, bad, find_tool, sdk_copy};
 use crate::Project;
 use crate::build::cpp::{self, CppBuild, scons, sources};
 use crate::build::sdk::Sdk;
@@ -67,11 +66,7 @@ pub(super) fn examine(project: &Project, engine: Option<Version>, checks: &mut C
 
 fn toolchain(project: &Project) -> Result<(Finding, CppBuild)> {
     let build = CppBuild::choose(project)?;
-    let found = which::which_in(build.tool(), std::env::var_os("PATH"), &project.root);
-    let path = found.map_err(|error| CannotStart {
-        program: build.tool().into(),
-        reason: error.to_string(),
-    })?;
+    let path = find_tool(&build.tool(), project)?;
     Ok((Good(path.display().to_string()), build))
 }
 

@@ -3,6 +3,7 @@
 mod checks;
 mod cpp;
 mod rust;
+mod suites;
 
 use std::path::Path;
 
@@ -28,7 +29,13 @@ pub fn examine(start: &Path, options: &EngineOptions) -> Vec<Check> {
         return checks.0;
     };
     let engine = checks.add("Godot", godot(&project, options)).flatten();
-    if build::cpp::is_cpp(&project) {
+    suites::examine(&project, &mut checks);
+    let is_own = Builder::is_own(&project);
+    if let Err(error @ build::Error::NoTests) = is_own {
+        checks.add::<()>("suites", Err(error.into()));
+    } else if is_own.unwrap_or(true) {
+        checks.add("build", suites::own_build(&project, engine));
+    } else if build::cpp::is_cpp(&project) {
         cpp::examine(&project, engine, &mut checks);
     } else {
         rust::examine(&project, options, engine, &mut checks);

@@ -1,19 +1,23 @@
 //! `gdextest init`: everything that a project needs to be tested, with no network and nothing lost.
 
 mod cpp;
+mod existing;
+mod gdscript;
 mod layout;
 mod manifest;
 mod moving;
 mod rust;
+mod survey;
 mod workflow;
 mod writer;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use cpp::scaffold;
 use godot_fetch::{Pin, Version};
 pub(super) use rust::sdk_for;
 
+use self::survey::Survey;
 use self::writer::Writer;
 use super::error::Result;
 use crate::config::edit::ConfigFile;
@@ -26,6 +30,13 @@ pub struct InitOptions {
     pub package: Option<String>,
     pub features: Vec<String>,
     pub version: Option<Version>,
+    /// As the user typed it.
+    pub godot_project: Option<PathBuf>,
+    pub no_godot_project: bool,
+    pub gut_config: Option<String>,
+    pub gdscript: bool,
+    /// Adds the Rust or C++ SDK even where the Godot project has tests.
+    pub native: bool,
     pub ci: bool,
     /// Replaces the config, the workflow and edited SDK files, keeping a backup of each.
     pub force: bool,
@@ -55,27 +66,20 @@ pub fn init(start: &Path, options: &InitOptions, ui: &mut dyn Ui) -> Result<()> 
 
     // All that can be refused comes before the first write.
     build::cpp::original::check_not_original(&project.root)?;
-    let package = (!is_cpp)
-        .then(|| {
-            rust::choose_package(
-                &mut project,
-                options.package.as_ref(),
-                &options.features,
-                &mut file,
-            )
-        })
-        .transpose()?;
-    let library = package.as_ref().map_or_else(
-        || build::cpp::library(&project),
-        |(_, library)| library.clone(),
-    );
     let is_first_use = is_new && moving.is_none();
-    if is_first_use && is_cpp {
+    let survey = Survey::make(&mut project, &mut file, options, is_first_use)?;
+    let is_native = survey.wants_native_tests || moving.is_some();
+    let package = (is_native && !is_cpp)
+        .then(|| rust::choose_package(&project))
+        .transpose()?;
+    let library = match &package {
+        Some((_, library)) => library.clone(),
+        None if is_native => build::cpp::library(&project),
+        None => survey::own_library(&project),
+    };
+    let has_cpp_tests = build::native_tests::exist(&project);
+    if is_native && is_cpp && (is_first_use || (options.native && !has_cpp_tests)) {
         cpp::add_sources(&project, &mut file)?;
-    }
-    if is_first_use && let Some(found) = layout::find_godot_project(&project.root, &library.name) {
-        file.set_project(&found)?;
-        project.config.fixture.project = Some(found);
     }
     let needed = requirement::strictest(&project, &library)?;
     let locked = engine::current_lock(&project)?.filter(|lock| {
@@ -101,9 +105,14 @@ pub fn init(start: &Path, options: &InitOptions, ui: &mut dyn Ui) -> Result<()> 
         force: options.force,
         ui,
     };
+    survey.notes.iter().for_each(|note| writer.ui.note(note));
     match &package {
         Some((package, _)) => writer.add_rust_sdk(package)?,
-        None => writer.add_cpp_sdk(&project, moving.is_some())?,
+        None if is_native => writer.add_cpp_sdk(&project, moving.is_some())?,
+        None => {}
+    }
+    if let Some(game) = &survey.gdscript {
+        writer.add_gdscript_sdk(game, survey.needs_first_test)?;
     }
     if let Some((_, dropped)) = &moving {
         dropped.iter().for_each(|line| {

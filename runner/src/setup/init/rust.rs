@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::manifest;
 use super::writer::Writer;
-use super::{layout, manifest};
 use crate::build::cargo::{CargoFlags, FEATURE, GodotCrate, Package};
 use crate::build::sdk::Sdk;
-use crate::config::edit::ConfigFile;
 use crate::files::write_atomically;
 use crate::library::Library;
 use crate::project::SDK_FOLDER;
@@ -24,21 +23,10 @@ async fn a_node_enters_the_tree(ctx: &TestContext) {
 }
 ";
 
-/// Finds the package, and notes in the config how it was found. Writes nothing.
-pub fn choose_package(
-    project: &mut Project,
-    name: Option<&String>,
-    features: &[String],
-    file: &mut ConfigFile,
-) -> Result<(Package, Library)> {
-    let cargo = &mut project.config.cargo;
-    cargo.package = name.cloned().or(cargo.package.take());
-    if !features.is_empty() {
-        cargo.features = features.to_vec();
-    }
-    layout::find_manifest(&project.root, cargo)?;
+/// Writes nothing.
+pub fn choose_package(project: &Project) -> Result<(Package, Library)> {
+    let cargo = &project.config.cargo;
     let package = Package::find(&project.root, cargo)?;
-    file.set_cargo(cargo)?;
     let godot = package.godot_without_registry(&cargo.features)?;
     let library = package.library_with(&godot, project);
     Ok((package, library))

@@ -94,6 +94,20 @@ struct SignalAwaiter : Awaiter {
 // Waits for the next emission after this call, and gives its arguments.
 SignalAwaiter await_signal(const TestContext &ctx, godot::Object *emitter, const godot::String &signal, int64_t timeout_ms = 0, Here here = Here());
 
+struct CoroutineAwaiter : SignalAwaiter {
+    CoroutineAwaiter(Awaiter wait, godot::Variant value) : SignalAwaiter(std::move(wait)), value_(std::move(value)) {}
+    CoroutineAwaiter within(double seconds, Here here = Here()) && { return { std::move(*this).Awaiter::within(seconds, here), value_ }; }
+    godot::Variant await_resume();
+
+private:
+    // Of a function that returned without awaiting.
+    godot::Variant value_;
+};
+
+// Waits until a call of a script's function has returned, and gives its value. Pass what the call gave,
+// as in `co_await await_coroutine(ctx, node->call("load_level"))`.
+CoroutineAwaiter await_coroutine(const TestContext &ctx, const godot::Variant &call, int64_t timeout_ms = 0, Here here = Here());
+
 } // namespace gdextest
 
 #endif

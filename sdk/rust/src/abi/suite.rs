@@ -9,10 +9,10 @@ use crate::registry::{Kind, REGISTRY};
 /// gdext registers it along with the user's classes, so their entry point needs no change.
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Object)]
-struct GdextestSuite {}
+struct GdextestTable {}
 
 #[godot_api]
-impl GdextestSuite {
+impl GdextestTable {
     #[func]
     fn table() -> i64 {
         std::ptr::from_ref(&SUITE).expose_provenance() as i64

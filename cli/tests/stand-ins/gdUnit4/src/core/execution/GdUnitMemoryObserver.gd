@@ -1,0 +1,5 @@
+extends RefCounted
+
+
+static func gc_on_guarded_instances():
+	pass

@@ -1,0 +1,7 @@
+extends RefCounted
+
+var _test_cases
+
+
+func _init(cases, _report_path):
+	_test_cases = cases.duplicate()

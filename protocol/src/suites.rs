@@ -1,0 +1,31 @@
+//! The file in the fixture that tells the runtime and the adapters where the scripts with tests are.
+
+use serde::{Deserialize, Serialize};
+
+/// From the Godot project's root, as all paths here are.
+pub const FILE: &str = "addons/gdextest/suites.json";
+/// Holds the GDScript SDK, both in the user's project and in the fixture.
+pub const SDK_FOLDER: &str = "addons/gdextest";
+/// The class that GDScript suites extend, and its script in that folder.
+pub const SUITE_CLASS: &str = "GdextestSuite";
+pub const SUITE_SCRIPT: &str = "addons/gdextest/suite.gd";
+
+/// Whether a `res://` path is one of the SDK's scripts or of the adapters.
+pub fn is_ours(file: &str) -> bool {
+    let inside = file
+        .strip_prefix("res://")
+        .and_then(|path| path.strip_prefix(SDK_FOLDER));
+    inside.is_some_and(|rest| rest.starts_with('/'))
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Suites {
+    /// Those that extend our own class, or have an inner class that does.
+    pub scripts: Vec<String>,
+    /// Folders and single scripts.
+    pub gut: Vec<String>,
+    pub gut_config: String,
+    pub gdunit4: Vec<String>,
+    /// The `res://` paths of manifests without whose libraries no result means anything.
+    pub extensions: Vec<String>,
+}

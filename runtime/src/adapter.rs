@@ -1,0 +1,238 @@
+//! The class that the adapters for GUT and gdUnit4 call. An adapter is the engine's main loop. It asks
+//! for tests, has its framework run them, and says where each begins and ends.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::time::Instant;
+
+use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::test::{Runner, Test};
+use gdextest_protocol::wire::{Finish, Job, Message, Tests, Unusable};
+use godot::classes::Script;
+use godot::prelude::*;
+
+use crate::engine_abi::output;
+use crate::{census, error_printing, link, listing, record, script_loading, shutdown};
+
+#[derive(GodotClass)]
+#[class(no_init, tool, base = Object)]
+struct GdextestAdapter {}
+
+#[derive(Default)]
+struct State {
+    listed: Vec<Test>,
+    /// Those that the adapter has been given and has not finished.
+    given: VecDeque<Test>,
+    /// When the first of those began.
+    began: Option<Instant>,
+    /// What the supervisor has asked for in place of more tests.
+    last_job: Option<Job>,
+}
+
+thread_local!(static STATE: RefCell<State> = RefCell::default());
+
+fn runner() -> (Runner, bool) {
+    match link::tests() {
+        Some(&Tests::Framework { runner, lists }) => (runner, lists),
+        _ => Default::default(),
+    }
+}
+
+fn add_to_list(file: &str, test: Test) {
+    let test = Test {
+        runner: runner().0,
+        script: script_loading::suite_name(file, ""),
+        awaits: script_loading::awaits(file),
+        ..test
+    };
+    STATE.with_borrow_mut(|state| state.listed.push(test));
+}
+
+/// A line that is not above 0 stands for the running test's own.
+fn report(kind: Kind, line: i64, message: String) {
+    let place = STATE.with_borrow(|state| {
+        let test = state.given.front().filter(|_| state.began.is_some())?;
+        let line = u32::try_from(line).ok().filter(|&line| line > 0);
+        Some((test.file.clone(), line.unwrap_or(test.line)))
+    });
+    let (file, line) = place.unwrap_or_default();
+    record::report(Failure::at(kind, file, line, message));
+}
+
+fn begin_job() {
+    link::send_now(Message::Started);
+    record::open();
+}
+
+/// Runs the jobs that are no tests on the way. It gives none once the run is to end.
+fn next_tests() -> Vec<Test> {
+    while STATE.with_borrow(|state| state.last_job.is_none()) {
+        match link::next_job() {
+            Job::Scripts(tests) => return tests,
+            Job::BeforeRun => {
+                begin_job();
+                link::send(Message::Finished(record::close()));
+            }
+            Job::Inspect { free } => shutdown::inspect(free),
+            job => {
+                if job == Job::AfterRun {
+                    begin_job();
+                }
+                STATE.with_borrow_mut(|state| state.last_job = Some(job));
+            }
+        }
+    }
+    Vec::new()
+}
+
+#[godot_api]
+impl GdextestAdapter {
+    /// Whether this process is to find the tests. Others load only the scripts that they are given.
+    #[func]
+    fn wants_list() -> bool {
+        runner().1
+    }
+
+    /// Calls `load`, and gives the script. One that is broken is listed as that.
+    #[func]
+    fn load_script(file: String, load: Callable) -> Option<Gd<Script>> {
+        let loaded = script_loading::load(&file, || drop(load.call(&[])));
+        loaded.map_err(|entry| add_to_list(&file, *entry)).ok()
+    }
+
+    /// `script` is the file's own, or its inner class of the name `class`. The limit is the framework's own.
+    #[func]
+    fn add_test(
+        file: String,
+        class: String,
+        script: Gd<Script>,
+        function: String,
+        name: String,
+        limit_ms: i64,
+    ) {
+        let bases = script_loading::files_of(&script);
+        let (declared_in, line) = script_loading::declaration(&file, &class, &function, &bases);
+        let ours = link::settings().map_or(0, |settings| settings.test_timeout_ms);
+        let test = Test {
+            suite: script_loading::suite_name(&file, &class),
+            name,
+            file: declared_in,
+            line,
+            timeout_ms: u64::try_from(limit_ms).ok().filter(|&limit| limit > ours),
+            ..Test::default()
+        };
+        add_to_list(&file, test);
+    }
+
+    /// A suite that the config names and that has no tests is a mistake, which `if_empty` describes.
+    #[func]
+    fn end_start_up(if_empty: String) {
+        error_printing::switch_on();
+        let listed = STATE.with_borrow_mut(|state| std::mem::take(&mut state.listed));
+        if listed.is_empty() && Self::wants_list() {
+            return Self::refuse(if_empty);
+        }
+        listing::send(listed);
+        output::keep_for_tests();
+    }
+
+    /// In place of `end_start_up`.
+    #[func]
+    fn refuse(reason: String) {
+        link::send_now(Message::Unusable(Unusable::Framework(reason)));
+    }
+
+    /// Blocks until there are tests to run, or the run is to end. Each has `file`, `inner` and `name`.
+    #[func]
+    fn next_tests() -> Array<VarDictionary> {
+        let tests = next_tests();
+        let describe = |test: &Test| {
+            let class = test.suite.strip_prefix(&test.script).unwrap_or_default();
+            let mut described = VarDictionary::new();
+            described.set("file", format!("res://{}", test.script));
+            described.set("inner", class.trim_start_matches('.'));
+            described.set("name", test.name.as_str());
+            described
+        };
+        let described = tests.iter().map(describe).collect();
+        STATE.with_borrow_mut(|state| state.given = tests.into());
+        described
+    }
+
+    /// Begins the first of the given tests that has not ended, unless it has begun.
+    #[func]
+    fn begin_test() {
+        if STATE.with_borrow(|state| state.began.is_none() && !state.given.is_empty()) {
+            STATE.with_borrow_mut(|state| state.began = Some(Instant::now()));
+            begin_job();
+            census::begin_attempt();
+        }
+    }
+
+    #[func]
+    fn fail(line: i64, message: String) {
+        report(Kind::Check, line, message);
+    }
+
+    /// For a hook around a whole script, which is the fault of none of its tests.
+    #[func]
+    fn fail_hook(file: String, line: i64, message: String) {
+        let failure = Failure::at(
+            Kind::Hook,
+            file,
+            u32::try_from(line).unwrap_or(0).max(1),
+            message,
+        );
+        link::send_now(Message::Outside(failure));
+    }
+
+    #[func]
+    fn warn(line: i64, message: String) {
+        report(Kind::Note, line, message);
+    }
+
+    #[func]
+    fn skip(reason: String) {
+        record::skip(reason);
+    }
+
+    #[func]
+    fn excuse_error(text: String) {
+        record::excuse_error(&text);
+    }
+
+    /// With `is_last`, the process runs no more tests, whatever it has been given.
+    #[func]
+    fn end_test(is_last: bool) {
+        let began = STATE.with_borrow_mut(|state| {
+            state
+                .began
+                .take()
+                .inspect(|_| drop(state.given.pop_front()))
+        });
+        let Some(began) = began else {
+            return;
+        };
+        error_printing::switch_on();
+        let finish = record::close();
+        census::end_attempt_unnamed();
+        link::send(Message::Finished(Finish {
+            micros: u64::try_from(began.elapsed().as_micros()).unwrap_or(u64::MAX),
+            ids: census::id_limits(),
+            needs_new_process: is_last,
+            ..finish
+        }));
+    }
+
+    /// For when the framework's own run has ended, with its last hooks.
+    #[func]
+    fn end_run() {
+        next_tests();
+        if STATE.with_borrow(|state| state.last_job == Some(Job::AfterRun)) {
+            link::send(Message::Finished(record::close()));
+            STATE.with_borrow_mut(|state| state.last_job = None);
+            next_tests();
+        }
+        shutdown::quit(None);
+    }
+}

@@ -1,0 +1,183 @@
+//! Drives the current GDScript test through its hooks and its body.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use gdextest_abi::Step;
+use godot::prelude::*;
+
+use super::suites::{Case, Suite};
+use super::waits;
+use crate::record::{self, ScriptCall};
+use crate::watch::Connection;
+use crate::{census, objects, test_state};
+
+const AFTER_EACH: &str = "after_each";
+
+struct Current {
+    suite: Rc<Suite>,
+    instance: u64,
+    /// The methods still to call, with their arguments. The last is `after_each`.
+    calls: VecDeque<(String, VarArray)>,
+    suspended: Option<Suspended>,
+    last_serial: u64,
+}
+
+/// A method that has awaited.
+struct Suspended {
+    has_returned: Rc<Cell<bool>>,
+    _connection: Connection,
+    /// The engine's state of the call, which ends the connection if it is dropped first.
+    _state: Gd<Object>,
+}
+
+thread_local!(static CURRENT: RefCell<Option<Current>> = const { RefCell::new(None) });
+
+/// Gives the state of a call that has awaited, if the value is one.
+pub fn as_suspended(returned: &Variant) -> Option<Gd<Object>> {
+    let object = returned.try_to::<Gd<Object>>().ok();
+    object.filter(|object| object.is_class("GDScriptFunctionState"))
+}
+
+fn begin_call(suite: &Suite, method: &str) {
+    record::begin_script_call(ScriptCall {
+        files: Arc::clone(&suite.files),
+        function: method.to_owned(),
+        has_ended: false,
+    });
+}
+
+fn call(suite: &Suite, instance: u64, method: &str, arguments: &VarArray) -> Option<Gd<Object>> {
+    begin_call(suite, method);
+    let arguments: Vec<Variant> = arguments.iter_shared().collect();
+    let returned = objects::find::<Object>(instance).and_then(|mut instance| {
+        instance
+            .try_call(method, &arguments)
+            .map_err(|_| match arguments.len() {
+                0 => "it takes arguments, and `configure` gives it no cases".to_owned(),
+                _ => "the case's arguments do not fit its parameters, in number or type".to_owned(),
+            })
+    });
+    let refuse = |reason| {
+        record::report(suite.failure(method, format!("`{method}` cannot be called: {reason}")));
+        record::end_script_call();
+    };
+    as_suspended(&returned.map_err(refuse).ok()?)
+}
+
+fn instantiate(suite: &Suite) -> Option<u64> {
+    begin_call(suite, "_init");
+    let instance = suite.instantiate().map(|instance| objects::id(&instance));
+    if instance.is_none() {
+        record::report(suite.failure("_init", "the suite could not be instanced"));
+    }
+    instance
+}
+
+pub fn run_hook(suite: &Suite, hook: &str) {
+    if !suite.overrides(hook) {
+        return;
+    }
+    let Some(instance) = instantiate(suite) else {
+        return;
+    };
+    if call(suite, instance, hook, &VarArray::new()).is_some() {
+        record::report(suite.failure(hook, format!("`{hook}` cannot await")));
+    }
+    objects::find::<Object>(instance)
+        .into_iter()
+        .for_each(Gd::free);
+    waits::drop_all();
+}
+
+pub fn select(case: &Case) {
+    let Some(instance) = instantiate(&case.suite) else {
+        return;
+    };
+    // As the first teardown it runs last. Freeing the instance also ends its suspended methods.
+    let _ = test_state::current().and_then(|test| test.cleanup.free_at_teardown(instance));
+    let hook = |name: &str| (name.to_owned(), VarArray::new());
+    // A test may change its arguments, and may run again.
+    let body = (case.method.clone(), case.arguments.duplicate_deep());
+    CURRENT.set(Some(Current {
+        suite: Rc::clone(&case.suite),
+        instance,
+        calls: [hook("before_each"), body, hook(AFTER_EACH)].into(),
+        suspended: None,
+        last_serial: 0,
+    }));
+}
+
+pub fn resume() -> Step {
+    let Some(mut current) = CURRENT.take() else {
+        return Step::Done;
+    };
+    let step = current.advance();
+    CURRENT.set(Some(current));
+    step
+}
+
+impl Current {
+    fn advance(&mut self) -> Step {
+        loop {
+            if let Some(suspended) = &self.suspended {
+                let is_over = || suspended.has_returned.get() || record::script_call_has_ended();
+                while !is_over() && waits::resolve_next() {}
+                if !is_over() {
+                    // Each await makes an object, so with no new one the test has not moved.
+                    let last = std::mem::replace(&mut self.last_serial, census::serial_now());
+                    return if self.last_serial > last + 1 {
+                        Step::Woken
+                    } else {
+                        Step::Waiting
+                    };
+                }
+                self.suspended = None;
+            }
+            if record::script_call_has_ended() {
+                waits::drop_all();
+                self.calls.retain(|(method, _)| method == AFTER_EACH);
+            }
+            let Some((method, arguments)) = self.calls.pop_front() else {
+                waits::report_unawaited();
+                return Step::Done;
+            };
+            self.suspended =
+                call(&self.suite, self.instance, &method, &arguments).map(Suspended::new);
+        }
+    }
+}
+
+impl Suspended {
+    fn new(state: Gd<Object>) -> Self {
+        let has_returned = Rc::new(Cell::new(false));
+        let flag = Rc::clone(&has_returned);
+        let completed = Signal::from_object_signal(&state, "completed");
+        Self {
+            has_returned,
+            _connection: Connection::new(completed, move |_| flag.set(true)),
+            _state: state,
+        }
+    }
+}
+
+/// After a timeout, `after_each` still runs, up to its first await.
+pub fn stop() {
+    waits::drop_all();
+    if let Some(mut current) = CURRENT.take()
+        && let Some((method, arguments)) = current.calls.pop_back()
+    {
+        call(&current.suite, current.instance, &method, &arguments);
+        waits::drop_all();
+    }
+}
+
+pub fn abandon() {
+    waits::drop_all();
+    let instance = CURRENT
+        .take()
+        .and_then(|current| objects::find::<Object>(current.instance).ok());
+    instance.into_iter().for_each(Gd::free);
+}

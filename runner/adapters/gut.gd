@@ -9,6 +9,7 @@ extends SceneTree
 @warning_ignore_start("unsafe_method_access", "unsafe_property_access", "unsafe_call_argument")
 @warning_ignore_start("return_value_discarded", "unsafe_cast")
 
+const PAUSE: String = "res://addons/gdextest/gut_pause.gd"
 ## GUT ends the text of a failure with this and a number.
 const AT_LINE: String = "  at line "
 ## After this many scripts a process ends, well before the padding does.
@@ -144,7 +145,7 @@ func _take_tests(pauses: bool) -> void:
 	var scripts: Array = _collector.scripts
 	scripts.pop_back()
 	if wanted and pauses:
-		scripts.append_array(_collect("res://addons/gdextest/gut_pause.gd"))
+		scripts.append_array(_collect(PAUSE))
 	for file: String in wanted:
 		scripts.append_array(_select(_collect(file), wanted[file]))
 	scripts.append(_end_marker)
@@ -213,6 +214,9 @@ func _on_end_test() -> void:
 
 func _on_end_script() -> void:
 	_report_hooks()
+	if _running.path == PAUSE:
+		# GUT has only queued it for deletion, and the next script may count orphans.
+		_gut.get_current_script_object().free()
 	var is_last: bool = _collector.scripts[-2] == _running
 	var is_full: bool = is_last and _collector.scripts.size() > MAX_SCRIPTS
 	if _open_tests:

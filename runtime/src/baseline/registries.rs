@@ -20,16 +20,40 @@ const LISTS: &[(&str, &str)] = &[
 
 pub struct Registries {
     lists: Vec<(Callable, Variant)>,
-    /// Signals that come with no test's doing, each with its number of connections.
-    signals: Vec<(Signal, usize)>,
+    /// Signals that come with no test's doing.
+    signals: Vec<Counted>,
     theme_edited: Watch,
 }
 
-fn signals_of(object: Gd<Object>) -> Vec<Signal> {
-    let signal = |name: &GString| Signal::from_object_signal(&object, &StringName::from(name));
-    names(&object.get_signal_list())
+struct Counted {
+    emitter: Gd<Object>,
+    name: StringName,
+    connections: usize,
+}
+
+impl Counted {
+    /// Most have none, which is far cheaper to ask than their list.
+    fn now(&self) -> usize {
+        match self.emitter.has_connections(&self.name) {
+            true => self.emitter.get_signal_connection_list(&self.name).len(),
+            false => 0,
+        }
+    }
+}
+
+fn signals_of(emitter: Gd<Object>) -> Vec<Counted> {
+    let count = |name: &GString| {
+        let mut signal = Counted {
+            emitter: emitter.clone(),
+            name: name.into(),
+            connections: 0,
+        };
+        signal.connections = signal.now();
+        signal
+    };
+    names(&emitter.get_signal_list())
         .iter()
-        .map(signal)
+        .map(count)
         .collect()
 }
 
@@ -46,10 +70,9 @@ impl Registries {
         let themes = themes.iter().flatten();
         let emitters = [tree.get_multiplayer().map(Gd::upcast), Some(tree.upcast())];
         let signals = emitters.into_iter().flatten().flat_map(signals_of);
-        let counted = signals.map(|signal| (signal.clone(), signal.connections().len()));
         Self {
             lists: LISTS.iter().filter_map(list).collect(),
-            signals: counted.collect(),
+            signals: signals.collect(),
             theme_edited: Watch::new(
                 themes.map(|theme| Signal::from_object_signal(theme, "changed")),
             ),
@@ -62,8 +85,10 @@ impl Part for Registries {
         Change::lasting_if(
             self.theme_edited.was_emitted()
                 || (self.lists.iter()).any(|(list, before)| list.call(&[]) != *before)
-                || (self.signals.iter())
-                    .any(|(signal, before)| signal.connections().len() > *before),
+                || self
+                    .signals
+                    .iter()
+                    .any(|signal| signal.now() > signal.connections),
         )
     }
 }

@@ -130,6 +130,15 @@ pub fn watch(id: u64) {
     CENSUS.with_borrow_mut(|census| census.watched.push(id));
 }
 
+/// For an object of ours that the attempt has just made and will free, so that it sets off no search.
+pub fn discount(id: u64) {
+    CENSUS.with_borrow_mut(|census| {
+        let ((_, alive), outside) = &mut census.opened;
+        (*alive, *outside) = (*alive + 1, outside.saturating_add(1));
+        census.watched.push(id);
+    });
+}
+
 pub fn begin_attempt() {
     CENSUS.with_borrow_mut(|census| {
         if census.attempts.is_empty() && is_editor_hint() {

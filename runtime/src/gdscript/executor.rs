@@ -96,6 +96,13 @@ pub fn select(case: &Case) {
     let Some(instance) = instantiate(&case.suite) else {
         return;
     };
+    let context = objects::find::<Object>(instance)
+        .ok()
+        .and_then(|suite| suite.get("ctx").object_id());
+    census::discount(instance);
+    context
+        .into_iter()
+        .for_each(|id| census::discount(id.to_i64().cast_unsigned()));
     // As the first teardown it runs last. Freeing the instance also ends its suspended methods.
     let _ = test_state::current().and_then(|test| test.cleanup.free_at_teardown(instance));
     let hook = |name: &str| (name.to_owned(), VarArray::new());

@@ -41,6 +41,10 @@ func get_current_test_object():
 	return entry
 
 
+func get_current_script_object():
+	return _instance
+
+
 func get_pre_run_script_instance():
 	return _hooks.get("pre_run_script")
 

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use crate::failure::{Failure, Kind};
 use crate::settings::Checks;
 use crate::test::{Runner, Test};
+use crate::text::without_colors;
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
@@ -17,10 +18,18 @@ pub struct Program {
     pub timeout_ms: Option<u64>,
     pub real_time: bool,
     pub checks: Checks,
+    /// Each allows the errors that contain it, of which there must be one.
+    pub expect_errors: Vec<String>,
     pub output: WantedOutput,
 }
 
 impl Program {
+    pub fn expects(&self, finding: &Failure) -> bool {
+        self.expect_errors
+            .iter()
+            .any(|text| is_error_with(finding, text))
+    }
+
     pub fn test(&self) -> Test {
         Test {
             suite: self.path.clone(),
@@ -34,6 +43,10 @@ impl Program {
             ..Test::default()
         }
     }
+}
+
+pub fn is_error_with(finding: &Failure, text: &str) -> bool {
+    matches!(finding.kind, Kind::Error | Kind::Panic) && finding.message.contains(text)
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -103,16 +116,8 @@ impl OutputCheck {
     }
 }
 
-/// Without carriage returns, and the colours that `print_rich` adds.
 fn plain(text: &str) -> String {
-    let mut parts = text.split("\u{1b}[");
-    let first = parts.next().unwrap_or_default();
-    let after_code = parts.map(|part| {
-        let rest = part.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == ';');
-        rest.strip_prefix('m').unwrap_or(part)
-    });
-    let text: String = std::iter::once(first).chain(after_code).collect();
-    text.replace('\r', "")
+    without_colors(text).replace('\r', "")
 }
 
 /// Tells the program's own lines from those of the engine, which differ between its builds.

@@ -29,3 +29,17 @@ pub fn quoted(output: &str) -> String {
         .map(|line| format!("\n  | {line}"))
         .collect()
 }
+
+/// Without the codes that `print_rich` adds.
+pub fn without_colors(text: &str) -> String {
+    let mut parts = text.split("\u{1b}[");
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let rest = part.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == ';');
+        match rest.strip_prefix('m') {
+            Some(after) => plain += after,
+            None => plain.extend(["\u{1b}[", part]),
+        }
+    }
+    plain
+}

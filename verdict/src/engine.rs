@@ -37,8 +37,8 @@ pub enum Step {
     /// It will list no tests. `Engine::unusable` says why.
     GaveUp,
     Slow(Duration),
-    /// The finding itself comes with a later step.
-    FoundOutside(Kind),
+    /// The next step with output has the finding too.
+    FoundOutside(Failure),
     Finished(Finish, JobOutput),
     Ended(End),
     NotStarted(String),
@@ -109,9 +109,8 @@ impl Engine {
             Message::Started => current.started = true,
             Message::Finding(finding) => current.findings.push(finding),
             Message::Outside(finding) => {
-                let kind = finding.kind;
-                current.outside.push(finding);
-                return Some(Step::FoundOutside(kind));
+                current.outside.push(finding.clone());
+                return Some(Step::FoundOutside(finding));
             }
             Message::Panicking(panic) => {
                 if current.panics.len() == REMEMBERED_PANICS {

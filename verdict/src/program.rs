@@ -1,9 +1,9 @@
 //! Judges a program: a test that is one whole process.
 
 use gdextest_protocol::failure::{Failure, Kind};
-use gdextest_protocol::program::{Program, WantedOutput};
+use gdextest_protocol::program::{Program, WantedOutput, is_error_with};
 use gdextest_protocol::settings::Level;
-use gdextest_protocol::text::format_ms;
+use gdextest_protocol::text::{format_ms, without_colors};
 use gdextest_protocol::wire::{AliveAtExit, Finish};
 
 use crate::attempt::Attempt;
@@ -11,6 +11,9 @@ use crate::engine::End;
 use crate::leaks;
 use crate::observation::Ending;
 use crate::shutdown::DEAF;
+
+const HOW_TO_RELAX: &str = "it quit with 0. If all this is meant to happen, give its entry in `suites.programs` \
+                            `expect_errors = [\"text\"]`, or `checks = { errors = \"warn\", leaks = \"warn\" }`";
 
 /// `alive` is there if the engine shut down in good order. `had_failed` says that the program's
 /// deadline was cut short, since it had failed already.
@@ -23,7 +26,20 @@ pub fn judge(
     let (test, kind) = (program.test(), end.kind());
     let mut job = end.output.with_printed_errors();
     let mut findings = std::mem::take(&mut job.outside);
+    let has_come = |text: &&String| findings.iter().any(|finding| is_error_with(finding, text));
+    let missing: Vec<&String> = program
+        .expect_errors
+        .iter()
+        .filter(|text| !has_come(text))
+        .collect();
+    findings.retain(|finding| !program.expects(finding));
     let mut add = |kind, message: String| findings.push(Failure::of_test(kind, &test, message));
+    for text in missing {
+        add(
+            Kind::MissingError,
+            format!("expected an error containing {text:?}, but none came"),
+        );
+    }
     let has_quit = matches!(end.ending, Ending::Exited(_)) && alive.is_some();
     let ms =
         |limit: &std::time::Duration| format_ms(limit.as_millis().try_into().unwrap_or(u64::MAX));
@@ -72,12 +88,19 @@ pub fn judge(
     };
     findings.extend(mismatches.into_iter().chain(leaks.flatten()).map(place));
     job.findings = findings;
+    job.printed.text = without_colors(&job.printed.text);
     let finish = Finish {
         micros: end.lifetime.as_micros().try_into().unwrap_or(u64::MAX),
         ..Finish::default()
     };
-    Attempt {
-        crashed: kind == Kind::Crash,
-        ..Attempt::finished(finish, job, program.checks)
+    let mut attempt = Attempt::finished(finish, job, program.checks);
+    attempt.crashed = kind == Kind::Crash;
+    let is_ours =
+        |failure: &Failure| matches!(failure.kind, Kind::Error | Kind::Leak | Kind::RidLeak);
+    if !attempt.failures.is_empty() && attempt.failures.iter().all(is_ours) {
+        attempt
+            .warnings
+            .push(Failure::nowhere(Kind::Note, HOW_TO_RELAX));
     }
+    attempt
 }

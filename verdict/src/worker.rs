@@ -138,7 +138,7 @@ impl Worker {
                 let output = output.without_errors_of(&tests).with_printed_errors();
                 self.listed(tests, output, shared);
             }
-            Some(Step::FoundOutside(kind)) => self.found_outside(kind, shared),
+            Some(Step::FoundOutside(finding)) => self.found_outside(&finding, shared),
             Some(Step::GaveUp) => self.kill(shared),
             Some(Step::Slow(elapsed)) => {
                 if let Some(position) = self.queue.current() {
@@ -188,10 +188,11 @@ impl Worker {
     }
 
     /// A script error often keeps a program from ever reaching its `quit`.
-    fn found_outside(&mut self, kind: Kind, shared: &mut SharedRunState) {
+    fn found_outside(&mut self, finding: &Failure, shared: &mut SharedRunState) {
         if let (Stage::Program { has_failed: false }, Some(position)) =
             (self.stage, self.queue.current())
-            && levels::in_job(kind, shared.program(position).checks) == Level::Fail
+            && levels::in_job(finding.kind, shared.program(position).checks) == Level::Fail
+            && !shared.program(position).expects(finding)
         {
             self.enter(Stage::Program { has_failed: true }, shared);
         }

@@ -200,3 +200,22 @@ fn an_entry_that_names_no_program_is_refused() {
     project.configure("");
     project.test("").exits(2).says("the project has no tests");
 }
+
+#[test]
+fn an_expected_error_must_come_and_excuses_no_other() {
+    let project =
+        Sandbox::game("suites.programs = [{ path = \"*.gd\", expect_errors = \"known\" }]");
+    project.write(
+        "a.gd",
+        script("push_error('known 1')\npush_error('known 2')\nquit()"),
+    );
+    project.write(
+        "b.gd",
+        script("push_error('known')\npush_error('other')\nquit()"),
+    );
+    project.write("c.gd", script("quit()"));
+    let ran = project.test("").exits(1).says("`expect_errors = [");
+    assert_eq!(ran.failed(), ["b.gd.run", "c.gd.run"]);
+    assert_eq!(ran.failures("b.gd.run"), "error: engine error: other");
+    assert!(ran.failures("c.gd.run").starts_with("missing_error"));
+}

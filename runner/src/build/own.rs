@@ -24,7 +24,8 @@ pub enum OwnBuild {
     Nothing,
     /// With its manifest.
     Cargo(PathBuf, CargoFlags),
-    Scons,
+    /// With the folder of its SConstruct.
+    Scons(PathBuf),
     Command(Vec<String>),
 }
 
@@ -38,10 +39,16 @@ impl OwnBuild {
             return Ok(Self::Cargo(manifest, flags));
         } else if config.cargo.manifest.is_some() {
             return Err(Error::NoManifest(manifest));
-        } else if root.join("SConstruct").is_file() {
-            return Ok(Self::Scons);
         }
+        // The nearest, since the one at the root may build only a library that the extension links to.
         let game = project.godot_project().unwrap_or_default();
+        let folders = game
+            .ancestors()
+            .take_while(|folder| folder.starts_with(root));
+        let mut folders = folders.chain([root.as_path()]);
+        if let Some(folder) = folders.find(|folder| folder.join("SConstruct").is_file()) {
+            return Ok(Self::Scons(folder.to_owned()));
+        }
         let manifests = project.manifests()?;
         let libraries = manifests
             .iter()
@@ -76,7 +83,7 @@ impl OwnBuild {
         match self {
             Self::Nothing => None,
             Self::Cargo(..) => Some("cargo"),
-            Self::Scons => Some("scons"),
+            Self::Scons(_) => Some("scons"),
             Self::Command(words) => Some(&words[0]),
         }
     }
@@ -86,8 +93,8 @@ impl OwnBuild {
         let (libraries, inputs) = match self {
             Self::Nothing => Default::default(),
             Self::Cargo(manifest, flags) => run_cargo(project, manifest, *flags, engine, quiet)?,
-            Self::Scons => {
-                let libraries = run_scons(project, quiet)?;
+            Self::Scons(folder) => {
+                let libraries = run_scons(project, folder, quiet)?;
                 (
                     libraries,
                     guessed_inputs::find(project, &project.config.cpp.args, None),
@@ -98,7 +105,7 @@ impl OwnBuild {
                 (Vec::new(), guessed_inputs::find(project, words, None))
             }
         };
-        if let Self::Cargo(..) | Self::Scons = self
+        if let Self::Cargo(..) | Self::Scons(_) = self
             && libraries.is_empty()
             && !project.manifests()?.is_empty()
         {
@@ -173,13 +180,16 @@ fn run_cargo(
     Ok((libraries, inputs))
 }
 
-fn run_scons(project: &Project, quiet: bool) -> Result<Vec<PathBuf>> {
+fn run_scons(project: &Project, folder: &Path, quiet: bool) -> Result<Vec<PathBuf>> {
     let note = project.claim_build_dir()?.join("scons-libraries.json");
     gdextest_fixture::owned::remove(&note)?;
     let mut probe = tempfile::tempfile()?;
     probe.write_all(SCONS_PROBE.as_bytes())?;
     probe.rewind()?;
     let mut command = scons::command(project, quiet);
+    if folder != project.root {
+        command.arg("-C").arg(folder);
+    }
     command
         .args(["-f", "SConstruct", "-f", "-"])
         .env("GDEXTEST_LIBRARIES", &note);

@@ -56,6 +56,7 @@ pub fn read(table: &mut Table, checks: Checks, given: [bool; 2]) -> Result<Suite
 fn read_program(entry: &mut Table, checks: Checks, real_time: bool) -> Result<Program> {
     let mut list = |key| Ok::<_, super::Error>(entry.take(&[key], texts)?.unwrap_or_default());
     let (args, engine_args, tags) = (list("args")?, list("engine_args")?, list("tags")?);
+    let expect_errors = list("expect_errors")?;
     let output = WantedOutput {
         prints: list("prints")?,
         never_prints: list("never_prints")?,
@@ -90,6 +91,7 @@ fn read_program(entry: &mut Table, checks: Checks, real_time: bool) -> Result<Pr
                 .unwrap_or(checks.leaks),
             ..checks
         },
+        expect_errors,
         output,
     })
 }

@@ -45,3 +45,7 @@ func test_a_node_left_in_the_tree() -> void:
 
 func test_that_passes() -> void:
 	expect_eq(kept, [])
+
+
+func test_freeing_the_root() -> void:
+	ctx.autofree(ctx.tree().root)

@@ -10,6 +10,11 @@ pub const SDK_FOLDER: &str = "addons/gdextest";
 pub const SUITE_CLASS: &str = "GdextestSuite";
 pub const SUITE_SCRIPT: &str = "addons/gdextest/suite.gd";
 
+/// The engine takes the extension in any letter case.
+pub fn is_gdscript(path: &str) -> bool {
+    (path.rsplit_once('.')).is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("gd"))
+}
+
 /// Whether a `res://` path is one of the SDK's scripts or of the adapters.
 pub fn is_ours(file: &str) -> bool {
     let inside = file
@@ -18,9 +23,15 @@ pub fn is_ours(file: &str) -> bool {
     inside.is_some_and(|rest| rest.starts_with('/'))
 }
 
+/// Whether a `res://` path is part of GUT, of gdUnit4 or of our adapters for them.
+pub fn is_frameworks(file: &str) -> bool {
+    let folders = ["res://addons/gut/", "res://addons/gdUnit4/src/"];
+    is_ours(file) || folders.iter().any(|folder| file.starts_with(folder))
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Suites {
-    /// Those that extend our own class, or have an inner class that does.
+    /// Those that extend our own class or have an inner class that does, and those that may have been meant to.
     pub scripts: Vec<String>,
     /// Folders and single scripts.
     pub gut: Vec<String>,

@@ -64,8 +64,10 @@ pub struct BrokenScript {
     /// Why it is broken. Never empty.
     pub failures: Vec<Failure>,
     /// The message of every error that the engine logged while it was loaded.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub logged: Vec<String>,
     /// The suite and name of each test that its text seems to have.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub tests: Vec<(String, String)>,
 }
 
@@ -92,6 +94,14 @@ impl Failure {
 }
 
 impl Test {
+    /// For the list that users get, which promises nothing about these.
+    pub fn drop_internals(&mut self) {
+        self.awaits = 0;
+        if let Some(broken) = &mut self.broken {
+            (broken.logged, broken.tests) = Default::default();
+        }
+    }
+
     pub fn id(&self) -> String {
         format!("{}.{}", self.suite, self.name)
     }

@@ -103,6 +103,10 @@ pub enum Message {
     Finding(Failure),
     /// The same, while no job was running.
     Outside(Failure),
+    /// A finding of a hook around a whole script of GUT or gdUnit4.
+    InHook(Failure),
+    /// A script's tests are over, and its last hook runs until the next job starts. It has the hook's place and name.
+    HookBegan(Failure),
     /// A panic has begun. It matters only if the process does not survive it.
     Panicking(Failure),
     Finished(Finish),

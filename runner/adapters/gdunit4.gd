@@ -8,6 +8,9 @@ extends SceneTree
 const CORE: String = "res://addons/gdUnit4/src/core/"
 ## gdUnit4 reads errors from the engine's log, which gdextest's command line puts here.
 const LOG_FILE: String = "user://logs/godot.log"
+const BASE: String = "res://addons/gdUnit4/src/GdUnitTestSuite.gd"
+const HOOKS_SETTING: String = "gdunit4/hooks/session_hooks"
+const RETRY_SETTING: String = "gdunit4/settings/test/flaky_check_enable"
 const TIMEOUT_SETTING: String = "gdunit4/settings/test/test_timeout_seconds"
 ## A test's own limit is for gdUnit4 to keep, which gets this long to do so.
 const GRACE_MS: int = 5000
@@ -16,10 +19,12 @@ var _events: GDScript
 var _scanner: RefCounted
 ## gdUnit4's cases, by script and then by name.
 var _cases: Dictionary = {}
-## Those that have been asked for and have not ended.
+## The path of the running suite, and those of its cases that have not ended.
+var _suite: String
 var _open_cases: Array = []
 ## The event that says how the first of those went. Version 5.0 sends one for each of its retries.
 var _outcome: Object
+var _is_in_before: bool = false
 var _hooks: Object
 var _session: RefCounted
 
@@ -43,6 +48,7 @@ func _initialize() -> void:
 	if GdextestAdapter.wants_list():
 		for path: String in load("res://addons/gdextest/suites.json").data.gdunit4:
 			_list(("res://" + path).simplify_path())
+		_check_session_hooks()
 	GdextestAdapter.end_start_up("gdUnit4 finds no test in `suites.gdunit4`")
 	await _run(executor)
 	_cases.clear()
@@ -95,6 +101,14 @@ func _list_script(file: String) -> void:
 		GdextestAdapter.add_test(file, "", script, function, name, _limit_ms(source, function))
 
 
+## gdUnit4 goes on without one that does not load. From version 6 on, each can be switched off.
+func _check_session_hooks() -> void:
+	var hooks: Variant = ProjectSettings.get_setting(HOOKS_SETTING, [])
+	for file: String in hooks:
+		if not file.begins_with(CORE) and (hooks is not Dictionary or hooks[file]):
+			GdextestAdapter.require_script(file)
+
+
 func _discover(file: String) -> Dictionary:
 	if file not in _cases:
 		var cases: Dictionary = _cases.get_or_add(file, {})
@@ -127,10 +141,14 @@ func _run(executor: RefCounted) -> void:
 		await process_frame
 		await process_frame
 		while wanted:
-			_open_cases = wanted.slice(0, _count_in_one_run(wanted))
-			wanted = wanted.slice(_open_cases.size())
+			while wanted and (not _open_cases or _suite_of(wanted[0]) == _suite):
+				_suite = _suite_of(wanted[0])
+				_open_cases.append(wanted.pop_front())
 			GdextestAdapter.begin_test()
 			await executor.run_and_wait(_typed(_open_cases))
+			# A `quit` in `after` takes effect only now.
+			if not _open_cases:
+				await process_frame
 			while _open_cases:
 				_end_case()
 	if _session:
@@ -144,16 +162,6 @@ func _typed(cases: Array) -> Array:
 ## In 5.0, an inherited test belongs to the suite that declares it.
 func _suite_of(case: RefCounted) -> String:
 	return case.suite_resource_path if "suite_resource_path" in case else case.source_file
-
-
-## gdUnit4 gathers a run's cases by suite, so a run ends where that would change their order.
-func _count_in_one_run(cases: Array) -> int:
-	var suites: Dictionary = {}
-	for at: int in cases.size():
-		if suites.get(_suite_of(cases[at]), at - 1) != at - 1:
-			return at
-		suites[_suite_of(cases[at])] = at
-	return cases.size()
 
 
 ## Sessions and their hooks came with 5.1. A process has one, which begins with its first tests.
@@ -178,30 +186,45 @@ func _call_hooks(method: String) -> void:
 
 
 func _on_event(event: Object) -> void:
-	if not _open_cases:
-		return
-	var case: RefCounted = _open_cases[0]
-	var is_its_suite: bool = event.resource_path() == _suite_of(case)
+	var is_its_suite: bool = event.resource_path() == _suite
 	if event.type() == _events.TESTSUITE_BEFORE and is_its_suite:
+		_is_in_before = true
 		_watch_expected_errors()
-	elif event.type() == _events.TESTCASE_AFTER and event.guid().equals(case.guid):
-		_outcome = event
-	elif event.type() == _events.TESTCASE_BEFORE and _open_cases.size() > 1:
-		if event.guid().equals(_open_cases[1].guid):
-			_end_case()
 	elif event.type() == _events.TESTSUITE_AFTER and is_its_suite:
 		_report_suite(event)
-		while _open_cases.size() > 1 and _suite_of(_open_cases[0]) == _suite_of(case):
-			_end_case()
+	elif event.type() == _events.TESTCASE_BEFORE and _is_about(event, 0) and _is_in_before:
+		_is_in_before = false
+		GdextestAdapter.blame_hook("before")
+	elif event.type() == _events.TESTCASE_BEFORE and _is_about(event, 1):
+		_end_case()
+	elif event.type() == _events.TESTCASE_AFTER and _is_about(event, 0):
+		_outcome = event
+		var may_retry: bool = _has_failed(event) and ProjectSettings.get_setting(RETRY_SETTING, false)
+		# The last case stays open to the end of its suite, unless an `after` comes first.
+		if _open_cases.size() == 1 and not may_retry and GdextestAdapter.has_hook("after", BASE):
+			_close_case()
+			GdextestAdapter.end_test_before_hook("after", BASE, false)
 
 
-func _end_case() -> void:
+func _is_about(event: Object, open_case: int) -> bool:
+	return open_case < _open_cases.size() and event.guid().equals(_open_cases[open_case].guid)
+
+
+func _has_failed(event: Object) -> bool:
+	return event.is_failed() or event.is_error()
+
+
+func _close_case() -> void:
 	if _outcome:
 		_report_case(_outcome)
 	else:
 		GdextestAdapter.fail(0, "gdUnit4 did not run this test")
 	_open_cases.pop_front()
 	_outcome = null
+
+
+func _end_case() -> void:
+	_close_case()
 	GdextestAdapter.end_test(false)
 	if _open_cases:
 		GdextestAdapter.begin_test()
@@ -213,11 +236,14 @@ func _watch_expected_errors() -> void:
 	thread.get_execution_context().error_monitor = monitor.new()
 
 
-## The reports of a test that passed on a retry include those of its failed attempts.
+## After gdUnit4's own retries, the reports are those of all attempts.
 func _report_case(event: Object) -> void:
-	var has_failed: bool = event.is_failed() or event.is_error()
+	var has_failed: bool = _has_failed(event)
 	var is_explained: bool = not has_failed
+	var seen: Dictionary = {}
 	for report: Object in event.reports():
+		if seen.get_or_add([report.line_number(), report.message()], report) != report:
+			continue
 		if report.is_skipped():
 			GdextestAdapter.skip(" ".join(_text_of(report).replace("\n", " ").split(" ", false)))
 		elif has_failed and (report.is_failure() or report.is_error()):
@@ -232,10 +258,9 @@ func _report_case(event: Object) -> void:
 func _report_suite(event: Object) -> void:
 	for report: Object in event.reports():
 		var text: String = "in the suite's `before` or `after`: " + _text_of(report)
-		if report.is_failure() or report.is_error():
-			GdextestAdapter.fail_hook(event.resource_path(), report.line_number(), text)
-		elif not report.is_skipped():
-			GdextestAdapter.warn(0, text)
+		var has_failed: bool = report.is_failure() or report.is_error()
+		if not report.is_skipped():
+			GdextestAdapter.report_hook(event.resource_path(), report.line_number(), text, has_failed)
 
 
 func _text_of(report: Object) -> String:

@@ -9,6 +9,7 @@ extends SceneTree
 @warning_ignore_start("unsafe_method_access", "unsafe_property_access", "unsafe_call_argument")
 @warning_ignore_start("return_value_discarded", "unsafe_cast")
 
+const BASE: String = "res://addons/gut/test.gd"
 const PAUSE: String = "res://addons/gdextest/gut_pause.gd"
 ## GUT ends the text of a failure with this and a number.
 const AT_LINE: String = "  at line "
@@ -23,12 +24,39 @@ var _end_marker: RefCounted
 var _only_class: String
 var _only_name: String
 var _has_started: bool = false
+var _has_ended: bool = false
 ## The length of the list without its padding.
 var _length: int = 0
 ## GUT's objects for the running script or inner class, and for its tests that have not ended.
 var _running: RefCounted
 var _open_tests: Array = []
+var _last_with_tests: RefCounted
 var _hooks_seen: int = 0
+## The engine's own length of a frame's sleep, while a test that has run waits for its frame to end.
+var _saved_sleep: int = -1
+var _hook_watcher: HookWatcher = HookWatcher.new()
+
+
+## GUT has no signal for the end of `before_all`.
+class HookWatcher:
+	extends Logger
+
+	var gut: Node
+
+	func _log_error(
+		_function: String,
+		_file: String,
+		_line: int,
+		_code: String,
+		_rationale: String,
+		_editor_notify: bool,
+		_error_type: int,
+		_backtraces: Array[ScriptBacktrace]
+	) -> void:
+		if OS.get_thread_caller_id() == OS.get_main_thread_id():
+			var running: RefCounted = gut.get_current_test_object()
+			if running and running.name == "before_all":
+				GdextestAdapter.blame_hook("before_all")
 
 
 func _initialize() -> void:
@@ -52,20 +80,25 @@ func _initialize() -> void:
 		loader.restore_ignore_addons()
 	if GdextestAdapter.wants_list():
 		for file: String in _find_scripts(suites.gut, config.options):
-			GdextestAdapter.load_script(file, _gut.add_script.bind(file))
+			_check_inner_classes(GdextestAdapter.load_script(file, _gut.add_script.bind(file)))
 	_run(config.options)
 
 
 ## GUT's own runner gives another code after a failed test.
 func _finalize() -> void:
-	quit(0)
+	if _has_ended:
+		quit(0)
 
 
 func _find_scripts(paths: Array, options: Dictionary) -> Array[String]:
 	var files: Array[String] = []
 	for path: String in paths + options.tests:
 		path = path if path.begins_with("res://") else "res://" + path
-		files.append_array(_scripts_in(path, options) if DirAccess.open(path) else [path])
+		var found: Array = _scripts_in(path, options) if DirAccess.open(path) else [path]
+		if not found:
+			var text: String = "no script in %s runs, since GUT takes only those named `%s*%s`"
+			GdextestAdapter.warn(0, text % [path, options.prefix, options.suffix])
+		files.append_array(found)
 	var selected: Array[String] = []
 	for file: String in files:
 		file = file.simplify_path()
@@ -86,6 +119,24 @@ func _scripts_in(folder: String, options: Dictionary) -> Array[String]:
 	return files
 
 
+## GUT 9.4 does not know a class when it sees one in Godot 4.6, and says nothing.
+func _check_inner_classes(script: Script) -> void:
+	if not _is_test_class(script):
+		return
+	var constants: Dictionary = script.get_script_constant_map()
+	for name: String in constants:
+		var is_it: Callable = func(collected: RefCounted) -> bool:
+			return collected.path == script.resource_path and collected.inner_class_name == name
+		var has_tests: bool = name.begins_with("Test") and _is_test_class(constants[name])
+		if has_tests and not _collector.scripts.any(is_it):
+			var text: String = "in this engine, GUT passes over `%s` in %s and its tests: update GUT"
+			GdextestAdapter.fail(0, text % [name, script.resource_path])
+
+
+func _is_test_class(value: Variant) -> bool:
+	return value is Script and (value.resource_path == BASE or _is_test_class(value.get_base_script()))
+
+
 func _run(options: Dictionary) -> void:
 	_only_class = options.inner_class
 	_only_name = options.unit_test_name
@@ -95,10 +146,13 @@ func _run(options: Dictionary) -> void:
 	options.merge({should_exit = true, junit_xml_file = ""}, true)
 	_gut.set("_time_to_wait_for_final_queue_free", 0.0)
 	_gut.start_run.connect(_on_start_run)
+	_gut.start_test.connect(_finish_test.unbind(1))
 	_gut.start_script.connect(_on_start_script)
 	_gut.end_test.connect(_on_end_test)
 	_gut.end_script.connect(_on_end_script)
 	_gut.end_run.connect(_on_end_run)
+	_hook_watcher.gut = _gut
+	OS.add_logger(_hook_watcher)
 	_runner.run_tests(false)
 	var lacks_hook: bool = (
 		(options.pre_run_script and not _gut.get_pre_run_script_instance())
@@ -127,7 +181,7 @@ func _on_start_run() -> void:
 	_take_tests(not GdextestAdapter.wants_list())
 	_length = _collector.scripts.size()
 	if _length > 1:
-		_collector.scripts.resize(_length + 2 * MAX_SCRIPTS)
+		_collector.scripts.resize(_length + 3 * MAX_SCRIPTS)
 
 
 ## GUT has an overridden test twice.
@@ -147,9 +201,19 @@ func _take_tests(pauses: bool) -> void:
 	if wanted and pauses:
 		scripts.append_array(_collect(PAUSE))
 	for file: String in wanted:
-		scripts.append_array(_select(_collect(file), wanted[file]))
+		for collected: RefCounted in _select(_collect(file), wanted[file]):
+			scripts.append(collected)
+			_last_with_tests = collected
+			if _has_after_all(collected):
+				scripts.append_array(_collect(PAUSE))
 	scripts.append(_end_marker)
 	_collector.scripts = scripts
+
+
+## The list has a method once for each class that declares it.
+func _has_after_all(collected: RefCounted) -> bool:
+	var is_it: Callable = func(method: Dictionary) -> bool: return method.name == "after_all"
+	return collected.load_script().get_script_method_list().filter(is_it).size() > 1
 
 
 ## New objects for a script and its inner classes. They take the place of GUT's list.
@@ -190,11 +254,12 @@ func _on_start_script(collected: RefCounted) -> void:
 	_running = collected
 	_open_tests = collected.tests.duplicate()
 	_hooks_seen = 0
-	GdextestAdapter.begin_test()
+	if collected.path != PAUSE:
+		GdextestAdapter.begin_test()
 
 
-## The last test of a script stays open for `after_all`.
 func _on_end_test() -> void:
+	_finish_test()
 	var test: RefCounted = _gut.get_current_test_object()
 	if test != _open_tests.front():
 		GdextestAdapter.fail(0, "GUT ran `%s` in place of this test" % test.name)
@@ -207,27 +272,49 @@ func _on_end_test() -> void:
 		GdextestAdapter.skip("risky: it made no assertion")
 	_excuse_expected_errors()
 	_open_tests.pop_front()
+	# GUT lets a frame pass now and then. One after each test keeps what it has deferred, and its
+	# `quit`, from being blamed on a later test.
+	_gut.set("paint_after", 1.0)
+	_gut.set("_last_paint_time", -INF)
+	_saved_sleep = OS.low_processor_usage_mode_sleep_usec
+	OS.low_processor_usage_mode_sleep_usec = 0
+	process_frame.connect(_finish_test)
+
+
+## A script's last test stays open to the script's end, unless an `after_all` comes first.
+func _finish_test() -> void:
+	if _saved_sleep < 0:
+		return
+	process_frame.disconnect(_finish_test)
+	OS.low_processor_usage_mode_sleep_usec = _saved_sleep
+	_saved_sleep = -1
 	if _open_tests:
 		GdextestAdapter.end_test(false)
 		GdextestAdapter.begin_test()
+	else:
+		GdextestAdapter.end_test_before_hook("after_all", BASE, _is_full())
+
+
+func _is_full() -> bool:
+	return _running == _last_with_tests and _collector.scripts.size() > MAX_SCRIPTS
 
 
 func _on_end_script() -> void:
+	_finish_test()
 	_report_hooks()
 	if _running.path == PAUSE:
 		# GUT has only queued it for deletion, and the next script may count orphans.
 		_gut.get_current_script_object().free()
-	var is_last: bool = _collector.scripts[-2] == _running
-	var is_full: bool = is_last and _collector.scripts.size() > MAX_SCRIPTS
 	if _open_tests:
 		_end_unrun_tests(false)
 	elif _running.tests:
-		GdextestAdapter.end_test(is_full)
-	if is_last:
+		GdextestAdapter.end_test(_is_full())
+	if _collector.scripts[-2] == _running:
 		_take_tests(true)
 
 
 func _on_end_run() -> void:
+	OS.remove_logger(_hook_watcher)
 	if not _has_started:
 		GdextestAdapter.refuse("GUT ended its run before any test, as after `abort()` in its hook")
 		return
@@ -235,6 +322,7 @@ func _on_end_run() -> void:
 	var hook: RefCounted = _gut.get_post_run_script_instance()
 	if hook and hook.get_exit_code():
 		GdextestAdapter.fail(0, "GUT's post-run hook set the exit code %d" % hook.get_exit_code())
+	_has_ended = true
 	GdextestAdapter.end_run()
 
 
@@ -254,8 +342,8 @@ func _report_hooks() -> void:
 	for hook: RefCounted in _running.setup_teardown_tests.slice(_hooks_seen):
 		_hooks_seen += 1
 		for text: String in hook.fail_texts:
-			var message: String = "in %s: %s" % [hook.name, _message_of(text)]
-			GdextestAdapter.fail_hook(_running.path, _line_of(text), message)
+			var message: String = "in `%s`: %s" % [hook.name, _message_of(text)]
+			GdextestAdapter.report_hook(_running.path, _line_of(text), message, true)
 
 
 func _message_of(failure: String) -> String:

@@ -1,8 +1,8 @@
 extends "res://addons/gut/test.gd"
-## GUT runs this, which has no tests, after scripts were loaded in the middle of its run.
+## GUT runs this, which has no tests, to end the frame of an `after_all` or of a load of scripts.
 ##
-## The frame of that load is a long one, which would cut a test's timers short. It also still has
-## the nodes that the script before has queued for deletion.
+## A `quit` in the hook takes effect only then. The frame of a load is a long one, which would cut
+## a test's timers short, and still has the nodes that the script before has queued for deletion.
 
 
 func before_all() -> void:

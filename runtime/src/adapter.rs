@@ -56,7 +56,25 @@ fn report(kind: Kind, line: i64, message: String) {
         Some((test.file.clone(), line.unwrap_or(test.line)))
     });
     let (file, line) = place.unwrap_or_default();
+    let source = message
+        .is_empty()
+        .then(|| script_loading::line_text(&file, line));
+    let message =
+        (source.flatten()).map_or(message, |source| format!("`{}` failed", source.trim()));
     record::report(Failure::at(kind, file, line, message));
+}
+
+fn inner_class(test: &Test) -> &str {
+    let class = test.suite.strip_prefix(&test.script).unwrap_or_default();
+    class.trim_start_matches('.')
+}
+
+fn find_hook(hook: &str, base: &str) -> Option<(String, u32)> {
+    let test = STATE.with_borrow(|state| state.given.front().cloned())?;
+    let file = format!("res://{}", test.script);
+    let mut bases = script_loading::files_of(&try_load(&file).ok()?);
+    bases.retain(|file| file != base);
+    script_loading::find_function(&file, inner_class(&test), hook, &bases)
 }
 
 fn begin_job() {
@@ -98,6 +116,16 @@ impl GdextestAdapter {
     fn load_script(file: String, load: Callable) -> Option<Gd<Script>> {
         let loaded = script_loading::load(&file, || drop(load.call(&[])));
         loaded.map_err(|entry| add_to_list(&file, *entry)).ok()
+    }
+
+    /// For a script that every test counts on. If it is broken, the run fails whatever is selected.
+    #[func]
+    fn require_script(file: String) {
+        let broken = script_loading::load(&file, || {})
+            .err()
+            .and_then(|entry| entry.broken);
+        let failures = broken.into_iter().flat_map(|broken| broken.failures);
+        failures.for_each(record::report);
     }
 
     /// `script` is the file's own, or its inner class of the name `class`. The limit is the framework's own.
@@ -147,10 +175,9 @@ impl GdextestAdapter {
     fn next_tests() -> Array<VarDictionary> {
         let tests = next_tests();
         let describe = |test: &Test| {
-            let class = test.suite.strip_prefix(&test.script).unwrap_or_default();
             let mut described = VarDictionary::new();
             described.set("file", format!("res://{}", test.script));
-            described.set("inner", class.trim_start_matches('.'));
+            described.set("inner", inner_class(test));
             described.set("name", test.name.as_str());
             described
         };
@@ -176,14 +203,36 @@ impl GdextestAdapter {
 
     /// For a hook around a whole script, which is the fault of none of its tests.
     #[func]
-    fn fail_hook(file: String, line: i64, message: String) {
-        let failure = Failure::at(
-            Kind::Hook,
-            file,
-            u32::try_from(line).unwrap_or(0).max(1),
-            message,
-        );
-        link::send_now(Message::Outside(failure));
+    fn report_hook(file: String, line: i64, message: String, has_failed: bool) {
+        let kind = if has_failed { Kind::Hook } else { Kind::Note };
+        let line = u32::try_from(line).unwrap_or(0).max(1);
+        link::send_now(Message::InHook(Failure::at(kind, file, line, message)));
+    }
+
+    /// The errors since the test began came from this hook, which runs before a script's first test.
+    #[func]
+    fn blame_hook(hook: String) {
+        for fault in record::take_faults() {
+            let message = format!("in `{hook}`: {}", fault.message);
+            link::send_now(Message::InHook(fault.saying(message)));
+        }
+    }
+
+    /// Whether the running test's script has this hook. `base` is the framework's class, which has an empty one.
+    #[func]
+    fn has_hook(hook: String, base: String) -> bool {
+        find_hook(&hook, &base).is_some()
+    }
+
+    /// For a script's last test. If the script has this hook, the test ends here, and what goes wrong
+    /// until the next one begins is the hook's.
+    #[func]
+    fn end_test_before_hook(hook: String, base: String, is_last: bool) {
+        if let Some((file, line)) = find_hook(&hook, &base) {
+            Self::end_test(is_last);
+            let hook = Failure::at(Kind::Hook, file, line, format!("`{hook}`"));
+            link::send_now(Message::HookBegan(hook));
+        }
     }
 
     #[func]

@@ -128,7 +128,7 @@ impl Attempt {
         }
         if matches!(self.phase, Phase::Stopped | Phase::Settling(_)) {
             context.work.pause();
-            if context.work.has_scripts() {
+            if !context.work.scripts().is_empty() {
                 return Frame::CleanUpLater;
             }
             self.clean_up(context);
@@ -213,6 +213,7 @@ impl Attempt {
 
     fn tear_down(&mut self, context: &mut AttemptContext) {
         scene::root().gui_cancel_drag();
+        self.state.suspended_scripts.set(context.work.scripts());
         self.state.cleanup.run_teardowns();
         scene::load_blank();
         self.state.input.release_all();

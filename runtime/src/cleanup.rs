@@ -6,7 +6,7 @@ use gdextest_protocol::failure::Failure;
 use godot::classes::{Object, RefCounted};
 
 use crate::objects::{self, Refused};
-use crate::{census, record};
+use crate::{census, record, scene};
 
 struct Tracked {
     place: Failure,
@@ -37,6 +37,9 @@ impl Cleanup {
     pub fn free_at_teardown(&self, id: u64) -> Result<(), Refused> {
         if objects::find::<Object>(id)?.is_class("RefCounted") {
             return Err("a RefCounted frees itself".to_owned());
+        }
+        if [objects::id(&scene::tree()), objects::id(&scene::root())].contains(&id) {
+            return Err("the engine cannot go on without its tree and its root".to_owned());
         }
         self.add_teardown(move || {
             if let Ok(object) = objects::find::<Object>(id) {

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::settings::Settings;
+use gdextest_protocol::suites::is_gdscript;
 use gdextest_protocol::test::Test;
 use gdextest_protocol::text::format_ms;
 
@@ -88,10 +89,14 @@ impl Deadlines {
         }
         (waiting.is_some() && over(self.idle.elapsed(), settings.wait_timeout_ms)).then(|| {
             let limit = format_ms(settings.wait_timeout_ms);
+            let awaited = match is_gdscript(&test.file) {
+                true => "an `await` on something other than `ctx`",
+                false => "an awaited future",
+            };
             Failure::of_test(
                 Kind::Timeout,
                 test,
-                format!("timed out: an awaited future did not resolve within {limit}"),
+                format!("timed out: {awaited} did not resolve within {limit}"),
             )
         })
     }

@@ -68,6 +68,10 @@ impl Work {
     }
 }
 
+pub fn can_go_on(id: u64) -> bool {
+    Work::find(id).is_some_and(|work| work.is_pending())
+}
+
 #[derive(Default)]
 pub struct PendingWork {
     /// The game's own, from start-up on.
@@ -174,8 +178,10 @@ impl PendingWork {
         change
     }
 
-    pub fn has_scripts(&self) -> bool {
-        self.left.iter().any(|work| work.sort == SCRIPT)
+    /// The suspended scripts that the attempt has left.
+    pub fn scripts(&self) -> Vec<u64> {
+        let scripts = self.left.iter().filter(|work| work.sort == SCRIPT);
+        scripts.map(|work| objects::id(&work.object)).collect()
     }
 
     /// Once the tree has been freed, and no script is left to ask for a load.

@@ -125,6 +125,13 @@ pub fn excuse_error(text: &str) {
     with(|record| record.take_fault(text));
 }
 
+/// Takes the job's errors and panics so far away from it.
+pub fn take_faults() -> Vec<Failure> {
+    let faults = with(|record| std::mem::take(&mut record.faults)).unwrap_or_default();
+    let open = faults.iter().filter(|fault| fault.times > 0);
+    open.map(Fault::describe).collect()
+}
+
 /// Ends a record that is of no job, and gives its errors as they were logged.
 pub fn take_errors() -> Vec<Failure> {
     let record = RECORD.lock().unwrap_or_else(PoisonError::into_inner).take();

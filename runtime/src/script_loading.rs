@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::outline::Outline;
+use gdextest_protocol::suites::is_gdscript;
 use gdextest_protocol::test::{BrokenScript, Test};
 use godot::classes::{FileAccess, ResourceLoader, Script};
 use godot::init::is_editor_hint;
@@ -59,9 +60,23 @@ pub fn declares_class(file: &str, class: &str) -> bool {
     source(file).outline.class(class).is_some()
 }
 
+/// Gives its line, if it has `test_` functions and no `extends`.
+pub fn baseless_class_with_tests(file: &str, class: &str) -> Option<u32> {
+    let source = source(file);
+    let class = source.outline.class(class)?;
+    let has_tests = (class.functions.iter()).any(|(name, _)| name.starts_with(TEST_PREFIX));
+    (has_tests && class.base.is_none()).then_some(class.line)
+}
+
 /// In any of its classes.
 pub fn declares_function(file: &str, function: &str) -> bool {
     source(file).lines.keys().any(|(_, name)| name == function)
+}
+
+pub fn line_text(file: &str, line: u32) -> Option<String> {
+    let text = FileAccess::file_exists(file).then(|| FileAccess::get_file_as_string(file))?;
+    let index = (line as usize).checked_sub(1)?;
+    text.to_string().lines().nth(index).map(str::to_owned)
 }
 
 pub fn awaits(file: &str) -> usize {
@@ -72,22 +87,32 @@ pub fn awaits(file: &str) -> usize {
 pub fn files_of(script: &Gd<Script>) -> Vec<String> {
     let scripts = std::iter::successors(Some(script.clone()), |script| script.get_base_script());
     let files = scripts.map(|script| script.get_path().to_string());
-    files.filter(|file| file.ends_with(".gd")).collect()
+    files.filter(|file| is_gdscript(file)).collect()
 }
 
 /// Where a function of a class in `file` is declared. `bases` are the files that it may be inherited from.
+pub fn find_function(
+    file: &str,
+    class: &str,
+    function: &str,
+    bases: &[String],
+) -> Option<(String, u32)> {
+    let find = |file: &str, class: &str| {
+        let line = *source(file)
+            .lines
+            .get(&(class.to_owned(), function.to_owned()))?;
+        Some((file.to_owned(), line))
+    };
+    find(file, class).or_else(|| bases.iter().find_map(|base| find(base, "")))
+}
+
+/// The same, or else where the class is declared.
 pub fn declaration(file: &str, class: &str, function: &str, bases: &[String]) -> (String, u32) {
-    let own = source(file);
-    let find = |source: &Source, class: &str| {
-        (source.lines.get(&(class.to_owned(), function.to_owned()))).copied()
-    };
-    let inherited = || {
-        let mut bases = bases.iter();
-        bases.find_map(|base| Some((base.clone(), find(&source(base), "")?)))
-    };
-    let declared = find(&own, class).map(|line| (file.to_owned(), line));
-    declared.or_else(inherited).unwrap_or_else(|| {
-        let line = own.outline.class(class).map_or(1, |class| class.line);
+    find_function(file, class, function, bases).unwrap_or_else(|| {
+        let line = source(file)
+            .outline
+            .class(class)
+            .map_or(1, |class| class.line);
         (file.to_owned(), line)
     })
 }

@@ -16,6 +16,8 @@ use crate::waits::Waits;
 #[derive(Default)]
 pub struct TestState {
     pub cleanup: Cleanup,
+    /// Those that the body has left, for its teardowns.
+    pub suspended_scripts: Cell<Vec<u64>>,
     pub waits: Waits,
     pub signals: WatchedSignals,
     pub input: HeldInput,

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::ids::IdLimits;
+use gdextest_protocol::suites::is_frameworks;
 use gdextest_protocol::test::Test;
 use gdextest_protocol::wire::{AliveAtExit, Finish, Message, Unusable};
 
@@ -39,6 +40,7 @@ pub enum Step {
     Slow(Duration),
     /// The next step with output has the finding too.
     FoundOutside(Failure),
+    FoundInHook(Failure),
     Finished(Finish, JobOutput),
     Ended(End),
     NotStarted(String),
@@ -62,6 +64,8 @@ pub struct Engine {
     pub alive_at_exit: Option<Vec<AliveAtExit>>,
     /// Set when we know why it ended, such as after Ctrl-C. Overrides the exit status.
     pub ended_by: Option<Ending>,
+    /// The hook that is running after a script's tests.
+    pub hook: Option<Failure>,
     current: JobOutput,
 }
 
@@ -106,9 +110,15 @@ impl Engine {
         let current = &mut self.current;
         match message {
             Message::Hello { .. } => self.has_runtime = true,
-            Message::Started => current.started = true,
+            Message::Started => (current.started, self.hook) = (true, None),
+            Message::HookBegan(hook) => self.hook = Some(hook),
+            Message::InHook(finding) => return Some(Step::FoundInHook(finding)),
             Message::Finding(finding) => current.findings.push(finding),
             Message::Outside(finding) => {
+                if let Some(hook) = &self.hook {
+                    let message = format!("in {}: {}", hook.message, finding.message);
+                    return Some(Step::FoundInHook(finding.saying(message)));
+                }
                 current.outside.push(finding.clone());
                 return Some(Step::FoundOutside(finding));
             }
@@ -153,6 +163,19 @@ impl JobOutput {
         let logged: HashSet<&String> = broken.flat_map(|broken| &broken.logged).collect();
         let errors = &mut self.printed.findings.errors;
         errors.retain(|error| !logged.contains(&error.message));
+        self
+    }
+
+    /// A framework that is older than the engine logs errors as it loads, which no user can mend.
+    pub fn with_frameworks_errors_as_notes(mut self) -> Self {
+        for finding in &mut self.outside {
+            // The engine reports a failed load from its own source, and quotes the script.
+            let loaded = finding.message.split_once("Failed to load script \"");
+            let file = loaded.map_or(&*finding.file, |(_, script)| script);
+            if finding.kind == Kind::Error && is_frameworks(file) {
+                finding.kind = Kind::Note;
+            }
+        }
         self
     }
 

@@ -26,9 +26,7 @@ pub fn outside(kind: Kind, phase: Phase, checks: Checks) -> Level {
     match kind {
         Kind::Error => of_phase.max(checks.errors),
         Kind::Leak | Kind::RidLeak => of_phase.max(checks.leaks),
-        Kind::Unchecked | Kind::Note | Kind::Check | Kind::Hook | Kind::Environment => {
-            in_job(kind, checks)
-        }
+        Kind::Unchecked | Kind::Note | Kind::Check | Kind::Environment => in_job(kind, checks),
         _ => of_phase,
     }
 }

@@ -22,6 +22,7 @@ mod queue;
 mod refusal;
 mod shared;
 mod shutdown;
+mod stage;
 mod startup;
 mod tally;
 mod verdict;

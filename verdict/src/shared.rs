@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use gdextest_protocol::event::{Event, PlannedTest};
-use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::failure::Failure;
 use gdextest_protocol::program::Program;
 use gdextest_protocol::results::{Phase, Run, TestResult};
 use gdextest_protocol::settings::{Host, Level};
@@ -113,11 +113,6 @@ impl SharedRunState {
     /// For findings that came while no job was running.
     pub fn add_outside(&mut self, phase: Phase, host: Host, findings: Vec<Failure>, output: &str) {
         for finding in findings {
-            let phase = if finding.kind == Kind::Hook {
-                Phase::Hooks
-            } else {
-                phase
-            };
             let level = levels::outside(finding.kind, phase, self.options.checks_in(host));
             self.outcomes.add_outside(phase, level, finding, output);
         }

@@ -1,14 +1,13 @@
 //! Takes batches of tests through engine processes, asking for a new one whenever the last has ended.
 
 use std::mem::take;
-use std::time::Duration;
 
 use gdextest_protocol::event::Event;
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::results::Phase;
 use gdextest_protocol::settings::{Host, Level};
 use gdextest_protocol::test::{Runner, Test};
-use gdextest_protocol::wire::{Finish, Job, Message};
+use gdextest_protocol::wire::{Finish, Job};
 
 use crate::attempt::Attempt;
 use crate::engine::{End, Engine, JobOutput, Step};
@@ -18,30 +17,8 @@ use crate::options::Mode;
 use crate::order::{Order, Task};
 use crate::queue::Queue;
 use crate::shared::SharedRunState;
+use crate::stage::Stage;
 use crate::{levels, program, shutdown, startup};
-
-/// The runtime stops a waiting test by itself, and gets this long to tear it down.
-const GRACE: Duration = Duration::from_secs(1);
-/// How long a program may go on once an error has failed it.
-const AFTER_PROGRAMS_ERROR: Duration = Duration::from_secs(5);
-
-/// What the worker's process is doing.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
-    Starting,
-    /// It has listed its tests, and other processes have yet to list theirs.
-    Listed,
-    BeforeRun,
-    Testing,
-    AfterRun,
-    Quitting,
-    /// The process is the test. It may have failed already.
-    Program {
-        has_failed: bool,
-    },
-    /// It has been ordered killed, and its end says nothing.
-    Dismissed,
-}
 
 pub struct Worker {
     pub queue: Queue,
@@ -120,12 +97,6 @@ impl Worker {
     }
 
     pub fn observe(&mut self, observation: Observation, shared: &mut SharedRunState) {
-        // A script's hooks may well count on tests that a rerun leaves out.
-        if matches!(&observation, Observation::Message(Message::Outside(finding)) if finding.kind == Kind::Hook)
-            && !self.queue.gives_results()
-        {
-            return;
-        }
         let engine = self.engine.as_mut();
         match engine.and_then(|engine| engine.observe(observation)) {
             None => {}
@@ -135,10 +106,14 @@ impl Worker {
                 output,
             }) => {
                 shared.run.engine.version = engine_version;
-                let output = output.without_errors_of(&tests).with_printed_errors();
+                let mut output = output.without_errors_of(&tests).with_printed_errors();
+                if self.queue.host.is_framework() {
+                    output = output.with_frameworks_errors_as_notes();
+                }
                 self.listed(tests, output, shared);
             }
             Some(Step::FoundOutside(finding)) => self.found_outside(&finding, shared),
+            Some(Step::FoundInHook(finding)) => self.found_in_hook(finding, "", shared),
             Some(Step::GaveUp) => self.kill(shared),
             Some(Step::Slow(elapsed)) => {
                 if let Some(position) = self.queue.current() {
@@ -195,6 +170,14 @@ impl Worker {
             && !shared.program(position).expects(finding)
         {
             self.enter(Stage::Program { has_failed: true }, shared);
+        }
+    }
+
+    /// A script's hooks may well count on tests that a rerun leaves out.
+    fn found_in_hook(&self, finding: Failure, output: &str, shared: &mut SharedRunState) {
+        if self.queue.gives_results() {
+            let level = levels::in_job(finding.kind, shared.options.checks_in(self.queue.host));
+            (shared.outcomes).add_outside(Phase::Hooks, level, finding, output);
         }
     }
 
@@ -268,6 +251,12 @@ impl Worker {
         }
         match (self.stage, self.queue.current()) {
             (Stage::Dismissed, _) => return,
+            _ if let Some(hook) = &engine.hook => {
+                let quit = engine.alive_at_exit.as_ref().map_or("", |_| ", which quit");
+                let death = end.failure(&format!("in {}{quit}", hook.message));
+                let failure = Failure::at(death.kind, &hook.file, hook.line, death.message);
+                self.found_in_hook(failure, &end.output.printed.text, shared);
+            }
             (Stage::Starting, _) => return startup::never_listed(engine, end, host, shared),
             (Stage::Program { has_failed }, Some(position)) => {
                 let program = shared.program(position);
@@ -383,28 +372,12 @@ impl Worker {
     /// Gives the process the deadline of its new stage.
     fn enter(&mut self, stage: Stage, shared: &mut SharedRunState) {
         self.stage = stage;
-        let (settings, limits) = (&shared.options.settings, shared.options.limits);
-        let mut slow_after = None;
-        let limit = match (stage, self.queue.current()) {
-            (Stage::Starting, _) if self.queue.host == Host::Editor => {
-                (limits.startup).saturating_add(Duration::from_millis(settings.scan_timeout_ms))
-            }
-            (Stage::Starting, _) => limits.startup,
-            (Stage::Listed, _) => Duration::MAX,
-            (Stage::Testing | Stage::Program { .. }, Some(position)) => {
-                let test = shared.plan.test(position);
-                slow_after =
-                    (!test.has_tag("slow") && self.queue.gives_results()).then_some(limits.slow);
-                let limit = Duration::from_millis(settings.timeout_ms(test));
-                match stage {
-                    Stage::Program { has_failed: true } => limit.min(AFTER_PROGRAMS_ERROR),
-                    Stage::Program { .. } => limit,
-                    _ => limit.saturating_add(GRACE),
-                }
-            }
-            (Stage::Quitting, _) => limits.shutdown,
-            _ => Duration::from_millis(settings.test_timeout_ms),
-        };
+        let test = self.queue.current().map(|at| shared.plan.test(at));
+        let limit = stage.limit(self.queue.host, test, &shared.options);
+        let may_be_slow = matches!(stage, Stage::Testing | Stage::Program { .. })
+            && self.queue.gives_results()
+            && test.is_some_and(|test| !test.has_tag("slow"));
+        let slow_after = may_be_slow.then_some(shared.options.limits.slow);
         shared
             .orders
             .extend(self.engine().map(|engine| Order::Watch {

@@ -45,7 +45,10 @@ pub fn list(
     let options = selection.options(&project, flags)?;
     let tests = run::list(&Tools::gather(&project, &prepare, ui)?, &options, ui);
     outputs::remember_raw_log(&project, options.raw_log.as_ref());
-    let tests = tests?;
+    let mut tests = tests?;
+    for test in &mut tests {
+        test.drop_internals();
+    }
     let as_json =
         || serde_json::to_string(&HashMap::from([("tests", &tests)])).map_err(std::io::Error::from);
     match json {

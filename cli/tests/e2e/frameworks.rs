@@ -56,7 +56,7 @@ fn each_gut_test_is_one_of_ours_and_a_crash_or_hang_fails_only_one() {
         assert_eq!(ran.result("t/test_a.gd.test_fails")["line"], 2);
         ran.says("res://t/test_a.gd:4: 1 is not 2\n")
             .says("res://t/test_b.gd:4: Parse Error")
-            .says("res://t/sub/test_d.gd:6: in after_all: 3 is not 4")
+            .says("res://t/sub/test_d.gd:6: in `after_all`: 3 is not 4")
             .says("skipped: not here");
     }
     assert_eq!(
@@ -126,6 +126,101 @@ fn what_the_framework_lets_pass_is_a_warning_until_the_config_tightens_it() {
             ["t/test_a.gd.test_error", "t/test_a.gd.test_leak"]
         );
     }
+}
+
+#[test]
+fn a_fault_in_a_scripts_hook_is_not_blamed_on_a_test() {
+    let frameworks = [
+        ("gut", GUT_TEST, "before_all", "after_all", "assert_eq"),
+        (
+            "gdUnit4",
+            "extends GdUnitTestSuite\n",
+            "before",
+            "after",
+            "assert_equal",
+        ),
+    ];
+    for (addon, base, before, after, check) in frameworks {
+        let key = addon.to_lowercase();
+        let project = Sandbox::game(&format!(
+            "suites.{key} = [\"t\"]\nsuites.checks.errors = \"fail\"\ntest.isolate_timeout_sec = 1"
+        ));
+        project.add_stand_in(".", addon);
+        let faults = [
+            (
+                before,
+                "push_error('early')",
+                "3: in `HOOK`: engine error: early",
+            ),
+            (
+                after,
+                "push_error('late')",
+                "3: in `HOOK`: engine error: late",
+            ),
+            (after, "OS.crash('')", "2: in `HOOK`, the engine crashed"),
+            (after, "await renamed", "2: in `HOOK`, the engine hung"),
+            (
+                after,
+                "get_tree().quit(3)",
+                "2: in `HOOK`, which quit, the engine exited with code 3",
+            ),
+        ];
+        for (at, (hook, fault, _)) in faults.iter().enumerate() {
+            let text =
+                format!("{base}func {hook}():\n\t{fault}\nfunc test_a():\n\t{check}(1, 1)\n");
+            project.write(&format!("t/test_{at}.gd"), text);
+        }
+        let mut ran = project.test("").exits(1);
+        assert_eq!(ran.failed(), ["(run).hooks"], "{addon}");
+        assert_eq!(ran.json["totals"]["pass"], 5);
+        for (at, (hook, _, said)) in faults.iter().enumerate() {
+            ran = ran.says(&format!(
+                "res://t/test_{at}.gd:{}",
+                said.replace("HOOK", hook)
+            ));
+        }
+    }
+}
+
+#[test]
+fn what_a_gut_test_leaves_for_the_end_of_its_frame_is_its_own() {
+    let project = with_gut("suites.checks.errors = \"fail\"");
+    let faults = [
+        ("defers", "(func(): push_error('late')).call_deferred()"),
+        ("innocent", "await get_tree().process_frame"),
+        ("quits", "get_tree().quit(1)"),
+    ];
+    let test = |(name, fault)| format!("func test_{name}():\n\tassert_eq(1, 1)\n\t{fault}\n");
+    add_gut_test(&project, "a", &faults.map(test).concat());
+    let ran = project.test("").exits(1).says("it exited with code 1");
+    assert_eq!(
+        ran.failed(),
+        ["t/test_a.gd.test_defers", "t/test_a.gd.test_quits"]
+    );
+}
+
+#[test]
+fn tests_that_gut_passes_over_are_not_lost_in_silence() {
+    let project = with_gut("");
+    project.configure("suites.gut = [\"t\", \"spec\"]\nsuites.checks.errors = \"fail\"");
+    project.write("spec/a_spec.gd", GUT_TEST);
+    project.edit(
+        "addons/gut/gut.gd",
+        "\t_options = ",
+        "\tpush_error('its own')\n\t_options = ",
+    );
+    let body = "func test_a():\n\tassert_eq(1, 1)\nclass TestIn extends 'res://addons/gut/test.gd':\n\tpass";
+    add_gut_test(&project, "a", body);
+    project
+        .test("")
+        .exits(0)
+        .says("no script in res://spec runs")
+        .says("its own");
+    add_gut_test(&project, "a", &format!("const IS_BLIND = true\n{body}"));
+    project
+        .test("")
+        .exits(1)
+        .says("GUT passes over `TestIn` in res://t/test_a.gd");
 }
 
 #[test]
@@ -239,6 +334,15 @@ fn each_gdunit4_case_is_one_of_ours() {
         .exits(1)
         .says("cannot drive this version");
     project.write("addons/gdUnit4/src/core/GdUnitTools.gd", tools);
+    let settings = project.read("project.godot");
+    let hooks = "[gdunit4]\nhooks/session_hooks={\"res://hook.gd\": true}\n";
+    project.write("project.godot", format!("{settings}\n{hooks}"));
+    project.write("hook.gd", "func (");
+    project
+        .test("--filter test_expects")
+        .exits(1)
+        .says("res://hook.gd:1: Parse Error");
+    project.write("project.godot", settings);
     project.write("failing_hook", "");
     project
         .test("--filter test_expects")

@@ -141,6 +141,63 @@ fn a_script_that_cannot_be_listed_fails_and_no_selection_of_its_tests_misses_it(
 }
 
 #[test]
+fn a_suite_with_a_slip_in_its_base_or_its_names_does_not_vanish() {
+    let project = Sandbox::game("");
+    let test = "func test_a():\n\tpass\n";
+    project.write("UPPER.GD", suite(test));
+    let utf16 = suite(test)
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect::<Vec<_>>();
+    project.write("wide.gd", [&[0xff, 0xfe], &utf16[..]].concat());
+    let broken = [
+        ("camel", suite("func testJump():\n\tpass")),
+        ("inner", suite("class TestA:\n\tfunc test_a():\n\t\tpass")),
+        ("keyword", format!("extend GdextestSuite\n{test}")),
+        ("moved", format!("extends 'gone.gd'\n{test}")),
+        ("renamed", format!("extends Gone\n{test}")),
+    ];
+    for (name, text) in &broken {
+        project.write(&format!("{name}.gd"), text);
+    }
+    // None of these is meant for gdextest.
+    project.write("gut.gd", format!("extends GutTest\n{test}"));
+    project.write("addons/theirs/a.gd", format!("extends Gone\n{test}"));
+    project.write("game.gd", format!("extends CharacterBody2D\n{test}"));
+    let ran = project.test("").exits(1).never_says("(run)");
+    let names = broken.iter().map(|(name, _)| *name).chain(["wide"]);
+    let entries: Vec<String> = names.map(|name| format!("{name}.gd.(script)")).collect();
+    assert_eq!(ran.failed(), entries);
+    assert_eq!(ran.result("UPPER.GD.test_a")["status"], "pass");
+}
+
+#[test]
+fn values_compare_alike_inside_and_outside_containers() {
+    let project = Sandbox::game("");
+    let checks = [
+        ("expect_eq({a = [1.0]}, {'a': [1]})", "pass"),
+        ("expect_eq({a = [1.5]}, {a = [1]})", "fail"),
+        ("expect_eq({a = null}, {b = null})", "fail"),
+        ("expect_eq('a,b'.split(','), ['a', 'b'])", "pass"),
+        ("expect_eq('a,b'.split(','), ['a'])", "fail"),
+        ("expect_ne([1.0], [1])", "fail"),
+        ("expect_near(Vector2i(1, 2), Vector2i(1, 3), 1)", "pass"),
+        ("expect_near(Vector2i(1, 2), Vector2i(1, 4), 1)", "fail"),
+        ("expect_le([1, 2], [1, 2.5])", "pass"),
+        ("expect_le([NAN], [1.0])", "fail"),
+        ("expect_ge(['a'], [1])", "fail"),
+    ];
+    let (mut body, mut expected) = (String::new(), Vec::new());
+    for (at, (check, status)) in checks.iter().enumerate() {
+        body += &format!("func test_{at}():\n\t{check}\n");
+        expected.push(format!("a.gd.test_{at} {status}"));
+    }
+    project.write("a.gd", suite(&body));
+    let ran = project.test("").exits(1).never_says("error");
+    assert_eq!(ran.outcomes(), expected);
+}
+
+#[test]
 fn the_sdk_raises_no_warning_and_an_export_does_without_it() {
     let project = Sandbox::empty();
     project

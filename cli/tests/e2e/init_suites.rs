@@ -72,6 +72,8 @@ fn init_writes_the_suites_that_it_finds_and_they_run() {
         .says("found the Godot project in demo")
         .says("found GUT 9.6.0, with tests in spec\n")
         .says("found gdUnit4 6.0.3, with tests in src/Tests\n")
+        .says("left out test_level.tscn, which gives `quit` no code")
+        .says("gdextest.lock for Godot 4.6.")
         .says("found 2 likely test programs: main.tscn, run_tests.gd");
     assert!(
         project
@@ -85,6 +87,18 @@ fn init_writes_the_suites_that_it_finds_and_they_run() {
     let before = files_of(&project.root);
     project.run("init").exits(0).never_says("found");
     assert_eq!(files_of(&project.root), before);
+    project
+        .run("init --gut-config gone.json")
+        .exits(2)
+        .says("gone.json");
+    project
+        .run("init --gut-config spec/other.gutconfig.json")
+        .exits(0);
+    assert!(
+        project
+            .read(".gdextest.toml")
+            .contains("spec/other.gutconfig.json")
+    );
 }
 
 #[test]

@@ -44,6 +44,7 @@ fn a_program_passes_only_if_it_quits_with_0_in_time_and_cleanly() {
             "Node2D.new()\nquit()",
             "leak: leak: objects were never freed: 1 Node2D",
         ),
+        ("many", "quit(256)", "check: it quit with code 255"),
         ("parse", "quit(", "Parse Error"),
         (
             "rid",
@@ -80,7 +81,7 @@ fn a_program_passes_only_if_it_quits_with_0_in_time_and_cleanly() {
     assert_eq!(ran.result("t/error.gd.run")["failures"][0]["line"], 3);
     assert_eq!(
         (&ran.json["totals"]["pass"], &ran.json["totals"]["fail"]),
-        (&2.into(), &8.into())
+        (&2.into(), &9.into())
     );
     assert!(ran.result("t/good.gd.run")["duration_ms"].as_u64().unwrap() >= 300);
 }
@@ -218,4 +219,14 @@ fn an_expected_error_must_come_and_excuses_no_other() {
     assert_eq!(ran.failed(), ["b.gd.run", "c.gd.run"]);
     assert_eq!(ran.failures("b.gd.run"), "error: engine error: other");
     assert!(ran.failures("c.gd.run").starts_with("missing_error"));
+}
+
+#[test]
+fn a_script_whose_base_is_gone_is_not_passed_over() {
+    let project = Sandbox::game("suites.programs = [\"t/*\"]");
+    project.write("t/good.gd", script("quit()"));
+    project.write("t/helper.gd", "extends Sprite2D\n");
+    project.test("").exits(0);
+    project.write("t/orphan.gd", "extends Renamed\n");
+    assert_eq!(project.test("").exits(1).failed(), ["t/orphan.gd.(script)"]);
 }

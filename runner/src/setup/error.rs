@@ -56,7 +56,7 @@ impl Explain for Error {
             Self::CannotStart(error) => return Explain::hint(error),
             Self::Suites(error) => return Explain::hint(error),
             Self::SeveralGodotProjects(_) => {
-                "choose one with --godot-project FOLDER, or none with --no-godot-project"
+                "choose one with --godot-project FOLDER, or, for Rust or C++ tests, none with --no-godot-project"
             }
             Self::SeveralGutConfigs(_) => "choose one with --gut-config FILE",
             Self::Busy(_) => "wait for it to end",

@@ -12,7 +12,7 @@ pub use error::{Error, Result};
 use gdextest_fixture::{Fixture, project_files};
 use gdextest_protocol::program::Program;
 use gdextest_protocol::settings::Host;
-use gdextest_protocol::suites::{FILE, SDK_FOLDER, Suites};
+use gdextest_protocol::suites::{FILE, SDK_FOLDER, SUITE_SCRIPT, Suites};
 use include_dir::{Dir, include_dir};
 
 use self::frameworks::{GDUNIT4, GUT};
@@ -27,6 +27,8 @@ pub(crate) const DEFAULT_GUT_CONFIG: &str = ".gutconfig.json";
 pub struct Found {
     pub suites: Suites,
     pub programs: Vec<Program>,
+    /// Of the scripts that are known to be suites on our SDK.
+    pub suite_count: usize,
 }
 
 /// The name and text of each script of the GDScript SDK.
@@ -89,10 +91,31 @@ impl Found {
                 ""
             },
         )?;
+        let programs = programs::find(&config.programs, files, &scripts)?;
+        let mut own = scripts.suites();
+        let suite_count = own.len();
+        // The runtime loads these too, so that one which is broken fails and does not vanish.
+        let uses_sdk = suite_count > 0 || files.contains_key(SUITE_SCRIPT);
+        let is_program = |path: &str| programs.iter().any(|program| program.path == path);
+        let may_be_suite = |path: &&str| {
+            uses_sdk
+                && scripts.has_test_function(path)
+                && scripts.may_lack_base(path)
+                && !is_program(path)
+        };
+        let doubtful = scripts.paths().filter(may_be_suite);
+        own.extend(
+            doubtful
+                .chain(programs::doubtful(&config.programs, &scripts))
+                .map(str::to_owned),
+        );
+        own.sort();
+        own.dedup();
         Ok(Self {
-            programs: programs::find(&config.programs, files, &scripts)?,
+            programs,
+            suite_count,
             suites: Suites {
-                scripts: scripts.suites(),
+                scripts: own,
                 gut: config.gut.clone(),
                 gut_config: config
                     .gut_config

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use gdextest_fixture::Pattern;
 use gdextest_protocol::program::Program;
+use gdextest_protocol::suites::is_gdscript;
 
 use super::error::{Error, Result};
 use super::scripts::{Ancestry, Files, Scripts, read_text};
@@ -41,6 +42,23 @@ pub fn find(entries: &[ProgramEntry], files: &Files, scripts: &Scripts) -> Resul
         .collect()
 }
 
+/// Scripts that a pattern covers, and that may be programs whose base is gone.
+pub fn doubtful<'a>(entries: &[ProgramEntry], scripts: &Scripts<'a>) -> Vec<&'a str> {
+    let globs: Vec<Pattern> = (entries.iter())
+        .filter_map(|entry| Pattern::new(&entry.program.path).ok())
+        .collect();
+    let is_covered = |path: &&str| globs.iter().any(|glob| glob.covers(Path::new(path)));
+    let is_passed_over = |path: &&str| !may_be_program(&scripts.ancestry(path, ""));
+    (scripts.paths().filter(is_covered).filter(is_passed_over))
+        .filter(|path| scripts.may_lack_base(path))
+        .collect()
+}
+
+/// One whose base is a missing file is left to the engine, which says so.
+fn may_be_program(ancestry: &Ancestry) -> bool {
+    !ancestry.scripts.is_empty() && (ancestry.root.is_none() || is_main_loop(ancestry))
+}
+
 fn matching<'a>(pattern: &str, files: &Files<'a>, scripts: &Scripts) -> Result<Vec<&'a str>> {
     let refuse = |reason: String| Error::BadPath {
         key: "programs",
@@ -48,11 +66,7 @@ fn matching<'a>(pattern: &str, files: &Files<'a>, scripts: &Scripts) -> Result<V
         reason,
     };
     let is_program = |path: &&str| {
-        // One whose base is missing is left to the engine, which says so.
-        let may_be = |ancestry: Ancestry| {
-            !ancestry.scripts.is_empty() && (ancestry.root.is_none() || is_main_loop(&ancestry))
-        };
-        is_scene(path) || (path.ends_with(".gd") && may_be(scripts.ancestry(path, "")))
+        is_scene(path) || (is_gdscript(path) && may_be_program(&scripts.ancestry(path, "")))
     };
     let named: Vec<&str> = match files.get_key_value(pattern) {
         Some((&path, _)) => vec![path],

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use gdextest_protocol::outline::{Base, Outline};
-use gdextest_protocol::suites::{SDK_FOLDER, SUITE_CLASS, SUITE_SCRIPT};
+use gdextest_protocol::suites::{SDK_FOLDER, SUITE_CLASS, SUITE_SCRIPT, is_gdscript};
 
 use super::error::Result;
 
@@ -14,8 +14,24 @@ pub type Files<'a> = BTreeMap<&'a str, &'a Path>;
 /// Scripts may extend each other in a circle.
 const MAX_DEPTH: usize = 64;
 
+/// Usual bases of scripts that are no suites of ours.
+const KNOWN_BASES: [&str; 11] = [
+    "Control",
+    "GdUnitTestSuite",
+    "GutTest",
+    "MainLoop",
+    "Node",
+    "Node2D",
+    "Node3D",
+    "Object",
+    "RefCounted",
+    "Resource",
+    "SceneTree",
+];
+
 pub fn read_text(file: &Path) -> Result<String> {
-    Ok(String::from_utf8_lossy(&fs_err::read(file)?).into_owned())
+    // A suite that was saved as UTF-16 is then still found, for the engine to refuse.
+    Ok(String::from_utf8_lossy(&fs_err::read(file)?).replace('\0', ""))
 }
 
 /// Neither of a project within this one, nor a template for new scripts.
@@ -53,7 +69,7 @@ impl<'a> Scripts<'a> {
     /// Gives an empty index unless some script's text holds the `clue`, in any letter case.
     pub fn read(files: &'a Files<'a>, clue: &str) -> Result<Self> {
         let is_script =
-            |path: &str| path.ends_with(".gd") && !path.starts_with(&format!("{SDK_FOLDER}/"));
+            |path: &str| is_gdscript(path) && !path.starts_with(&format!("{SDK_FOLDER}/"));
         let mut texts = Vec::new();
         for (&path, file) in files
             .iter()
@@ -92,6 +108,20 @@ impl<'a> Scripts<'a> {
                 .any(|ancestry| ancestry.is_from(SUITE_CLASS))
         };
         self.paths().filter(is_suite).map(str::to_owned).collect()
+    }
+
+    /// Whether it is the project's own, and what it extends may be missing or mistyped. Only the engine
+    /// can tell, since it alone knows all of its classes.
+    pub fn may_lack_base(&self, path: &str) -> bool {
+        let Ancestry { scripts, root } = self.ancestry(path, "");
+        let is_addon = |path: &str| path.starts_with("addons/");
+        let is_known = |last: &&str| match &self.outlines[last].classes[0].base {
+            _ if is_addon(last) => true,
+            Some(Base::File(file)) => is_addon(&self.locate(last, file)),
+            Some(Base::Name(_)) => root.is_some_and(|root| KNOWN_BASES.contains(&&*root)),
+            None => false,
+        };
+        !is_addon(path) && scripts.last().is_some_and(|last| !is_known(last))
     }
 
     pub fn has_test_function(&self, path: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Hears a call of `exit`. Left to run, the engine's static destructors may then hang for good.
 
+use std::ffi::{c_int, c_void};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -51,28 +52,36 @@ pub fn now(code: i32) -> ! {
 extern "C" fn hear_exit() {
     let is_early = WATCHING.swap(false, Ordering::SeqCst);
     match ON_CALL.get() {
-        Some((_, process)) if *process != std::process::id() => return end_forked_child(),
+        // A child's exit is its own affair, but it has none of the threads that the destructors wait for.
+        Some((_, process)) if *process != std::process::id() => return with_code(end_with),
         Some((on_call, _)) => on_call(is_early),
         None => {}
     }
     if let Some(&code) = FORCED_CODE.get().or(is_early.then_some(&1)) {
         now(code);
     }
+    with_code(keep_from_wrapping);
 }
 
-/// A child's exit is its own affair, but it has none of the threads that the destructors wait for.
-/// Only glibc tells a handler the code, so elsewhere the destructors run.
-fn end_forked_child() {
+extern "C" fn end_with(code: c_int, _: *mut c_void) {
+    now(code);
+}
+
+/// The system keeps a code's lowest byte, which would make a success of 256 failures.
+extern "C" fn keep_from_wrapping(code: c_int, _: *mut c_void) {
+    if code != 0 && code % 256 == 0 {
+        now(255);
+    }
+}
+
+/// For during `exit`. Only glibc tells a handler the code, so elsewhere it is not called.
+fn with_code(_handler: extern "C" fn(c_int, *mut c_void)) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
-        use std::ffi::{c_int, c_void};
         unsafe extern "C" {
             fn on_exit(run: extern "C" fn(c_int, *mut c_void), data: *mut c_void) -> c_int;
         }
-        extern "C" fn end(code: c_int, _: *mut c_void) {
-            now(code);
-        }
-        // SAFETY: a handler that is added during `exit` runs next, and this one reads no data.
-        unsafe { on_exit(end, std::ptr::null_mut()) };
+        // SAFETY: a handler that is added during `exit` runs next, and ours read no data.
+        unsafe { on_exit(_handler, std::ptr::null_mut()) };
     }
 }

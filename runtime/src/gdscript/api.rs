@@ -1,7 +1,7 @@
 //! The class that the GDScript SDK calls. Each method hands over to the module in charge.
 
 use gdextest_protocol::failure::{Failure, Kind};
-use godot::classes::{Engine, FileAccess, ScriptBacktrace};
+use godot::classes::{Engine, ScriptBacktrace};
 use godot::prelude::*;
 
 use super::{executor, values, waits};
@@ -9,7 +9,7 @@ use crate::engine_abi::logger::users_frame;
 use crate::objects::{self, Refused};
 use crate::signals::SignalKey;
 use crate::test_state::{self, TestState};
-use crate::{diff, input, record, scene};
+use crate::{diff, input, record, scene, script_loading};
 
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Object)]
@@ -38,10 +38,8 @@ fn answer<T: Default>(request: impl FnOnce(&TestState) -> Result<T, Refused>) ->
 
 /// The check as the user wrote it, if it fits on its line.
 fn source_text(place: &Failure, check: &str) -> String {
-    let source =
-        FileAccess::file_exists(&place.file).then(|| FileAccess::get_file_as_string(&place.file));
-    let source = source.unwrap_or_default().to_string();
-    let line = source.lines().nth((place.line as usize).saturating_sub(1));
+    let source = script_loading::line_text(&place.file, place.line);
+    let line = source.as_deref();
     let call = line.and_then(|line| Some(line[line.find(&format!("{check}("))?..].trim_end()));
     let call = call.filter(|call| call.ends_with(')'));
     call.map_or_else(|| format!("{check}(..)"), str::to_owned)
@@ -132,8 +130,10 @@ impl GdextestRuntime {
             let place = caller(Kind::Check);
             test.cleanup.add_teardown(move || {
                 // As with `node.free`, when the node is gone already.
-                if teardown.is_valid() && executor::as_suspended(&teardown.call(&[])).is_some() {
-                    record::report(place.saying("a teardown cannot await; `after_each` can"));
+                if teardown.is_valid()
+                    && let Err(reason) = executor::call_back(&teardown)
+                {
+                    record::report(place.saying(format!("a teardown {reason}")));
                 }
             });
             Ok(())

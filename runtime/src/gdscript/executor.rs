@@ -10,11 +10,14 @@ use godot::prelude::*;
 
 use super::suites::{Case, Suite};
 use super::waits;
+use crate::engine_abi::variants;
 use crate::record::{self, ScriptCall};
 use crate::watch::Connection;
-use crate::{census, objects, test_state};
+use crate::{census, error_printing, objects, pending, test_state};
 
 const AFTER_EACH: &str = "after_each";
+const MUTED: &str = "the test or a hook returned with error printing off, which hides a script error that may \
+                     have cut it short: switch printing on again before the function ends";
 
 struct Current {
     suite: Rc<Suite>,
@@ -23,7 +26,12 @@ struct Current {
     calls: VecDeque<(String, VarArray)>,
     suspended: Option<Suspended>,
     last_serial: u64,
+    /// With the test's method. It is dropped if one of the calls is cut short.
+    finished: Option<(String, Finished)>,
 }
+
+/// Has the test's suite and method once all its calls have returned.
+type Finished = Rc<Cell<Option<(Rc<Suite>, String)>>>;
 
 /// A method that has awaited.
 struct Suspended {
@@ -36,9 +44,20 @@ struct Suspended {
 thread_local!(static CURRENT: RefCell<Option<Current>> = const { RefCell::new(None) });
 
 /// Gives the state of a call that has awaited, if the value is one.
-pub fn as_suspended(returned: &Variant) -> Option<Gd<Object>> {
+fn as_suspended(returned: &Variant) -> Option<Gd<Object>> {
     let object = returned.try_to::<Gd<Object>>().ok();
     object.filter(|object| object.is_class("GDScriptFunctionState"))
+}
+
+/// For a callable of the test's that is to give its result at once. The error ends a sentence about it.
+pub fn call_back(callable: &Callable) -> Result<Variant, &'static str> {
+    match variants::try_call(callable) {
+        None => Err(
+            "cannot be called: check that `bind` gives it all its arguments, of the right types",
+        ),
+        Some(returned) if as_suspended(&returned).is_some() => Err("cannot await"),
+        Some(returned) => Ok(returned),
+    }
 }
 
 fn begin_call(suite: &Suite, method: &str) {
@@ -103,8 +122,13 @@ pub fn select(case: &Case) {
     context
         .into_iter()
         .for_each(|id| census::discount(id.to_i64().cast_unsigned()));
-    // As the first teardown it runs last. Freeing the instance also ends its suspended methods.
-    let _ = test_state::current().and_then(|test| test.cleanup.free_at_teardown(instance));
+    let finished = Finished::default();
+    if let Ok(test) = test_state::current() {
+        let finished = Rc::clone(&finished);
+        // As the first teardown it runs last.
+        test.cleanup
+            .add_teardown(move || retire(instance, finished));
+    }
     let hook = |name: &str| (name.to_owned(), VarArray::new());
     // A test may change its arguments, and may run again.
     let body = (case.method.clone(), case.arguments.duplicate_deep());
@@ -114,7 +138,34 @@ pub fn select(case: &Case) {
         calls: [hook("before_each"), body, hook(AFTER_EACH)].into(),
         suspended: None,
         last_serial: 0,
+        finished: Some((case.method.clone(), finished)),
     }));
+}
+
+/// Frees the suite's instance, after the calls that the test has deferred.
+fn retire(instance: u64, finished: Finished) {
+    let Ok(test) = test_state::current() else {
+        return;
+    };
+    let scripts = test.suspended_scripts.take();
+    let free = move || {
+        // A suspended method ends with its instance, and its remaining checks with it.
+        let count = || scripts.iter().filter(|&&id| pending::can_go_on(id)).count();
+        let before = count();
+        objects::find::<Object>(instance)
+            .into_iter()
+            .for_each(Gd::free);
+        if let Some((suite, method)) = finished.take().filter(|_| count() < before) {
+            let message = "the test ended while a function of its suite was still at an `await`: \
+                           write `await` before the call of that function";
+            record::report(suite.failure(&method, message));
+        }
+    };
+    if test.waits.has_quit.get() {
+        free();
+    } else {
+        Callable::from_fn("gdextest", move |_| free()).call_deferred(&[]);
+    }
 }
 
 pub fn resume() -> Step {
@@ -143,12 +194,21 @@ impl Current {
                 }
                 self.suspended = None;
             }
+            if let Some((method, _)) = self.finished.as_ref().filter(|_| error_printing::is_off()) {
+                record::report(self.suite.failure(method, MUTED));
+                record::end_script_call();
+            }
             if record::script_call_has_ended() {
                 waits::drop_all();
+                self.finished = None;
                 self.calls.retain(|(method, _)| method == AFTER_EACH);
             }
             let Some((method, arguments)) = self.calls.pop_front() else {
-                waits::report_unawaited();
+                if !waits::report_unawaited()
+                    && let Some((method, finished)) = self.finished.take()
+                {
+                    finished.set(Some((Rc::clone(&self.suite), method)));
+                }
                 return Step::Done;
             };
             self.suspended =

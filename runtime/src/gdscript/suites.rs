@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use gdextest_protocol::failure::{Failure, Kind};
-use gdextest_protocol::suites::SUITE_SCRIPT;
+use gdextest_protocol::suites::{SUITE_CLASS, SUITE_SCRIPT};
 use gdextest_protocol::test::{Allow, Isolate, Test};
 use godot::classes::Script;
 use godot::prelude::*;
@@ -86,6 +86,18 @@ fn tests_of_script(file: &str, script: Gd<Script>) -> Result<Vec<(Test, Case)>, 
         }
         let mut files = script_loading::files_of(&script);
         let is_suite = files.pop().is_some_and(|base| base.ends_with(SUITE_SCRIPT));
+        let is_named_so = class
+            .rsplit('.')
+            .next()
+            .is_some_and(|name| name.starts_with("Test"));
+        if let Some(line) =
+            script_loading::baseless_class_with_tests(file, &class).filter(|_| is_named_so)
+        {
+            let message = format!(
+                "the tests of `{class}` cannot run: write `extends {SUITE_CLASS}` after its name"
+            );
+            return Err(vec![Failure::at(Kind::Check, file, line, message)]);
+        }
         if is_suite && !script.is_abstract() {
             files.insert(0, file.to_owned());
             let (file, files) = (file.to_owned(), files.into());
@@ -153,6 +165,11 @@ impl Suite {
             .iter_shared()
             .map(|method| method.get_or_nil("name").to_string());
         let mut names: Vec<String> = names.filter(|name| seen.insert(name.clone())).collect();
+        if let Some(name) = names.iter().find(|name| is_misnamed_test(name)) {
+            let message =
+                format!("gdextest never calls `{name}`; a test's name starts with `{TEST_PREFIX}`");
+            return Err(vec![self.failure(name, message)]);
+        }
         names.retain(|name| name.starts_with(TEST_PREFIX));
         if names.is_empty() {
             return Ok(Vec::new());
@@ -204,6 +221,15 @@ impl Suite {
         }
         Ok(found)
     }
+}
+
+/// As in `testJump` and `Test_jump`.
+fn is_misnamed_test(name: &str) -> bool {
+    let Some((start, rest)) = name.split_at_checked("test".len()) else {
+        return false;
+    };
+    let begins_word = rest.starts_with(|letter: char| letter == '_' || letter.is_uppercase());
+    start.eq_ignore_ascii_case("test") && begins_word && !name.starts_with(TEST_PREFIX)
 }
 
 const BAD_CASES: &str =

@@ -6,6 +6,7 @@ use gdextest_abi::WaitKind;
 use gdextest_protocol::failure::{Failure, Kind};
 use godot::prelude::*;
 
+use super::executor;
 use crate::objects::Refused;
 use crate::record;
 use crate::signals::SignalKey;
@@ -98,7 +99,16 @@ pub fn resolve_next() -> bool {
     // Only those of the last look count as pending.
     test.waits.take_pending();
     let has_resolved = |wait: &ScriptWait| {
-        let holds = |condition: &Callable| condition.call(&[]).booleanize();
+        let holds = |condition: &Callable| {
+            let refuse = |reason| {
+                let (file, line) = (&wait.origin.file, wait.origin.line);
+                let message = format!("the condition {reason}");
+                record::report(Failure::at(Kind::Check, file, line, message));
+                record::end_script_call();
+            };
+            let value = executor::call_back(condition).map_err(refuse);
+            value.is_ok_and(|value| value.booleanize())
+        };
         wait.object.has_connections(SIGNAL)
             && (wait.condition.as_ref().is_some_and(holds)
                 || test.waits.poll(wait.id, wait.timeout_ms))
@@ -117,22 +127,22 @@ pub fn resolve_next() -> bool {
     true
 }
 
-/// The test has gone past such a wait as if it had resolved.
-pub fn report_unawaited() {
-    let unawaited = OPEN
-        .take()
-        .into_iter()
-        .filter(|wait| !wait.object.has_connections(SIGNAL));
-    for ScriptWait { origin, .. } in unawaited {
+/// The test has gone past such a wait as if it had resolved. Says whether there was one.
+pub fn report_unawaited() -> bool {
+    let unawaited = OPEN.take();
+    for ScriptWait { origin, object, .. } in &unawaited {
         let label = &origin.message;
-        let is_open_ended = label.starts_with("until") || label.starts_with("signal_of");
-        let advice = match is_open_ended {
-            true => "write `await` before it, and `.within(seconds)` or `.done()` after it",
-            false => "write `await` before it",
+        let advice = if object.has_connections(SIGNAL) {
+            "write `await` before the call of the function that has it"
+        } else if label.starts_with("until") || label.starts_with("signal_of") {
+            "write `await` before it, and `.within(seconds)` or `.done()` after it"
+        } else {
+            "write `await` before it"
         };
         let message = format!("the test did not wait for {label}: {advice}");
-        record::report(Failure::at(Kind::Check, origin.file, origin.line, message));
+        record::report(Failure::at(Kind::Check, &origin.file, origin.line, message));
     }
+    !unawaited.is_empty()
 }
 
 pub fn drop_all() {

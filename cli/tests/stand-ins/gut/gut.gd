@@ -3,6 +3,7 @@ extends Node
 
 signal start_run
 signal start_script(collected)
+signal start_test(name)
 signal end_test
 signal end_script
 signal end_run
@@ -11,6 +12,8 @@ const Collected = preload("collected_script.gd")
 
 var entry
 var error_tracker = Tracker.new()
+var paint_after = 0.1
+var _last_paint_time = 0.0
 var _options
 var _collector = Collector.new()
 var _hooks = {}
@@ -61,7 +64,8 @@ func add_script(path):
 	var script = load(path)
 	if not script or not script.can_instantiate():
 		return
-	var inner = script.get_script_constant_map().keys()
+	# As GUT 9.4 is to every inner class in Godot 4.6.
+	var inner = [] if "IS_BLIND" in script else script.get_script_constant_map().keys()
 	for name in [""] + inner.filter(func(key): return key.begins_with("Test")):
 		var collected = Collected.new()
 		collected.path = path
@@ -111,8 +115,12 @@ func _run_script(collected):
 	for test in collected.tests:
 		entry = test
 		await _instance.before_each()
+		start_test.emit(test.name)
 		await _instance.call(test.name)
 		end_test.emit()
+		if (Time.get_ticks_msec() - _last_paint_time) / 1000.0 > paint_after:
+			_last_paint_time = Time.get_ticks_msec()
+			await get_tree().process_frame
 	await _run_hook(collected, "after_all")
 	remove_child(_instance)
 	_instance.queue_free()
@@ -123,3 +131,4 @@ func _run_hook(collected, hook):
 	entry = Collected.Entry.new(hook)
 	collected.setup_teardown_tests.append(entry)
 	await _instance.call(hook)
+	entry = null

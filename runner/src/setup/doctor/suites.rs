@@ -35,10 +35,16 @@ pub(super) fn examine(project: &Project, checks: &mut Checks) {
     }
 }
 
-fn describe(Found { suites, programs }: &Found) -> Finding {
+fn describe(
+    Found {
+        suites,
+        programs,
+        suite_count,
+    }: &Found,
+) -> Finding {
     let mut parts = Vec::new();
     for (number, noun) in [
-        (suites.scripts.len(), "GDScript suite"),
+        (*suite_count, "GDScript suite"),
         (programs.len(), "program"),
     ] {
         parts.extend((number > 0).then(|| count(number, noun)));

@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 
 use gdextest_protocol::text::count;
-use regex_lite::Regex;
+use godot_fetch::{Version, releases};
 use serde::Deserialize;
 use toml_edit::{Array, value};
 
+use super::likely_programs::{likely_programs, says_test};
 use crate::Project;
 use crate::config::edit::ConfigFile;
 use crate::config::inside_game;
 use crate::setup::error::{Error, Result};
 use crate::suites::frameworks::{Framework, GDUNIT4, GUT};
-use crate::suites::programs::is_main_loop;
 use crate::suites::scripts::{Files, Scripts, read_text};
 use crate::suites::{self, DEFAULT_GUT_CONFIG};
 
@@ -24,6 +24,8 @@ pub struct Existing {
     programs: Vec<String>,
     /// The project has suites on our own GDScript SDK, which need no config.
     pub has_own_suites: bool,
+    /// The release that the project's GUT is made for.
+    pub engine_for_gut: Option<Version>,
     /// What was found, for the user.
     pub notes: Vec<String>,
 }
@@ -45,10 +47,15 @@ impl Existing {
             has_own_suites: !scripts.suites().is_empty(),
             ..Self::default()
         };
+        let gut_version = GUT.version(&files)?;
+        found.engine_for_gut = gut_version.as_deref().and_then(engine_for_gut);
         if !is_unsaid {
+            found.gut_config = gut_config
+                .map(|given| find_gut_config(&files, given))
+                .transpose()?;
             return Ok(found);
         }
-        if let Some(version) = GUT.version(&files)? {
+        if let Some(version) = gut_version {
             let config = choose_gut_config(&files, gut_config)?;
             let named = config
                 .as_ref()
@@ -63,7 +70,8 @@ impl Existing {
                     .iter()
                     .map(|path| format!("found GUT's config, {path}")),
             );
-            found.gut_config = config.filter(|path| path != DEFAULT_GUT_CONFIG);
+            found.gut_config =
+                config.filter(|path| path != DEFAULT_GUT_CONFIG && !found.gut.is_empty());
         }
         if let Some(version) = GDUNIT4.version(&files)? {
             found.gdunit4 = test_folders(&GDUNIT4, &scripts);
@@ -75,13 +83,20 @@ impl Existing {
             .rev()
             .take(2)
             .any(|name| says_test(&name.to_string_lossy()));
-        found.programs = likely_programs(&files, &scripts, is_for_tests)?;
+        let mut candidates = likely_programs(&files, &scripts, is_for_tests)?;
         let frameworks: Vec<&String> = found.gut.iter().chain(&found.gdunit4).collect();
-        found.programs.retain(|path| {
+        candidates.retain(|(path, _)| {
             !frameworks
                 .iter()
                 .any(|folder| path.starts_with(&format!("{folder}/")))
         });
+        let (likely, doubtful): (Vec<_>, Vec<_>) = candidates
+            .into_iter()
+            .partition(|(_, is_likely)| *is_likely);
+        found.programs = likely.into_iter().map(|(path, _)| path).collect();
+        found.notes.extend(doubtful.iter().map(|(path, _)| {
+            format!("left out {path}, which gives `quit` no code; if it runs tests, add it to `suites.programs`")
+        }));
         if !found.programs.is_empty() {
             let (programs, list) = (
                 count(found.programs.len(), "likely test program"),
@@ -126,7 +141,7 @@ impl Existing {
                 file.set("suites", key, value(Array::from_iter(paths)))?;
             }
         }
-        if let Some(path) = self.gut_config.as_ref().filter(|_| !self.gut.is_empty()) {
+        if let Some(path) = &self.gut_config {
             file.set("suites", "gut_config", value(path))?;
         }
         if !self.gut.is_empty() || !self.gdunit4.is_empty() {
@@ -138,14 +153,21 @@ impl Existing {
     }
 }
 
+/// From 9.5 on, each GUT 9.N is for Godot 4.N.
+fn engine_for_gut(version: &str) -> Option<Version> {
+    let minor = version.strip_prefix("9.")?.split('.').next()?;
+    releases::newest_patch(4, minor.parse().ok()?)
+}
+
+fn find_gut_config(files: &Files, given: &str) -> Result<String> {
+    let path = inside_game(given).ok();
+    (path.filter(|path| files.contains_key(path.as_str())))
+        .ok_or_else(|| Error::NoGutConfig(given.to_owned()))
+}
+
 fn choose_gut_config(files: &Files, given: Option<&str>) -> Result<Option<String>> {
     if let Some(given) = given {
-        let path = inside_game(given)
-            .ok()
-            .filter(|path| files.contains_key(path.as_str()));
-        return path
-            .map(Some)
-            .ok_or_else(|| Error::NoGutConfig(given.to_owned()));
+        return find_gut_config(files, given).map(Some);
     }
     if files.contains_key(DEFAULT_GUT_CONFIG) {
         return Ok(Some(DEFAULT_GUT_CONFIG.to_owned()));
@@ -210,66 +232,4 @@ fn test_folders(framework: &Framework, scripts: &Scripts) -> Vec<String> {
         .filter(|folder| !is_inner(folder))
         .cloned()
         .collect()
-}
-
-/// As in `tests/`, `run_tests.gd`, `UnitTest.tscn` and `itest`, and not in `contest` or `latest`.
-fn says_test(path: &str) -> bool {
-    Regex::new(r"(^|[^a-zA-Z])(i?test|unittest)|Test|TEST").is_ok_and(|word| word.is_match(path))
-}
-
-/// Those that are named for tests and quit by themselves.
-fn likely_programs(files: &Files, scripts: &Scripts, is_for_tests: bool) -> Result<Vec<String>> {
-    let bases: BTreeSet<&str> = (scripts.paths())
-        .flat_map(|path| scripts.ancestry(path, "").scripts.into_iter().skip(1))
-        .collect();
-    let mut found = Vec::new();
-    for (&path, file) in files
-        .iter()
-        .filter(|(path, _)| !path.starts_with("addons/"))
-    {
-        let ancestry = if path.ends_with(".tscn") {
-            let script = root_script(&read_text(file)?).map(|script| scripts.locate(path, &script));
-            script.map(|script| scripts.ancestry(&script, ""))
-        } else {
-            Some(scripts.ancestry(path, ""))
-                .filter(|ancestry| is_main_loop(ancestry) && !bases.contains(path))
-        };
-        let made_of = ancestry
-            .map(|ancestry| ancestry.scripts)
-            .unwrap_or_default();
-        let texts: String = made_of
-            .iter()
-            .map(|script| read_text(files[script]))
-            .collect::<Result<_, _>>()?;
-        let is_named =
-            is_for_tests || says_test(path) || made_of.iter().any(|script| says_test(script));
-        // A menu quits too, but with no code.
-        let quits = Regex::new(r"quit\(\s*[^\s)]").is_ok_and(|call| call.is_match(&texts))
-            || (texts.contains("quit(") && path.ends_with(".gd"));
-        let starts_framework = [GUT.addon, GDUNIT4.addon]
-            .iter()
-            .any(|addon| texts.contains(&format!("{addon}/")));
-        if is_named && quits && !starts_framework {
-            found.push(path.to_owned());
-        }
-    }
-    Ok(found)
-}
-
-/// The path of the script on a scene's first node.
-fn root_script(scene: &str) -> Option<String> {
-    let node = scene.split("\n[node ").nth(1)?;
-    let (_, rest) = node.split_once("\nscript = ExtResource(")?;
-    let id = format!(" id={}]", rest.split(')').next()?.trim());
-    let resource = scene
-        .lines()
-        .find(|line| line.starts_with("[ext_resource") && line.trim_end().ends_with(&id))?;
-    Some(
-        resource
-            .split_once(" path=\"")?
-            .1
-            .split('"')
-            .next()?
-            .to_owned(),
-    )
 }

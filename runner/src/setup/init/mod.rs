@@ -4,6 +4,7 @@ mod cpp;
 mod existing;
 mod gdscript;
 mod layout;
+mod likely_programs;
 mod manifest;
 mod moving;
 mod rust;
@@ -91,7 +92,7 @@ pub fn init(start: &Path, options: &InitOptions, ui: &mut dyn Ui) -> Result<()> 
         (None, None, Some(lock)) => lock
             .version()
             .filter(|_| lock.is_official() && (is_new || moving.is_some())),
-        (None, None, None) => Some(needed.clone().default_release()?),
+        (None, None, None) => Some(needed.clone().default_release()?).max(survey.engine_for_gut),
         (given, ..) => given,
     };
     if let Some(version) = version {

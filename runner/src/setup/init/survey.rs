@@ -4,6 +4,7 @@
 use std::path::PathBuf;
 
 use gdextest_protocol::suites::SDK_FOLDER;
+use godot_fetch::Version;
 
 use super::existing::Existing;
 use super::{InitOptions, gdscript, layout};
@@ -21,6 +22,7 @@ pub struct Survey {
     /// The folder of the Godot project that is to have the GDScript SDK.
     pub gdscript: Option<PathBuf>,
     pub needs_first_test: bool,
+    pub engine_for_gut: Option<Version>,
     pub notes: Vec<String>,
 }
 
@@ -106,6 +108,7 @@ impl Survey {
             wants_native_tests,
             gdscript: game.filter(|_| wants_gdscript),
             needs_first_test: !existing.has_own_suites,
+            engine_for_gut: existing.engine_for_gut,
             notes,
         })
     }

@@ -79,7 +79,7 @@ GDEX_TEST_T(kept, keeps, TAG_ALLOW_LEAKS) {
 // says: this signal monitor belongs to the ended test kept.keeps
 // says: this record of a signal belongs to the ended test kept.keeps
 // says: this context belongs to the ended test kept.keeps
-GDEX_TEST(kept, uses) {
+GDEX_TEST_T(kept, uses, TAG_ALLOW_LEAKS) {
     GDEX_ASSERT_NOT_NULL(kept);
     Node *node = gdextest::engine_node(ctx);
     ctx.signals().add(node, "renamed");

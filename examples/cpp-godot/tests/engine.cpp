@@ -1,6 +1,5 @@
 #include <godot_cpp/classes/button.hpp>
 #include <godot_cpp/classes/engine.hpp>
-#include <godot_cpp/classes/gd_script.hpp>
 #include <godot_cpp/classes/input.hpp>
 #include <godot_cpp/classes/ref_counted.hpp>
 #include <godot_cpp/variant/utility_functions.hpp>
@@ -105,11 +104,10 @@ GDEX_TEST(input, a_click_presses_a_button) {
 }
 
 GDEX_TEST_ASYNC(engine, a_scripts_coroutine_can_be_awaited) {
-    Ref<GDScript> script;
-    script.instantiate();
-    script->set_source_code("extends Node\nfunc count(frames):\n\tfor frame in frames:\n\t\tawait get_tree().process_frame\n\treturn frames");
-    script->reload();
-    Node *node = gdextest::add_child(ctx, Object::cast_to<Node>(script->call("new")));
+    Variant script = ClassDB::instantiate("GDScript");
+    script.set("source_code", "extends Node\nfunc count(frames):\n\tfor frame in frames:\n\t\tawait get_tree().process_frame\n\treturn frames");
+    script.call("reload");
+    Node *node = gdextest::add_child(ctx, Object::cast_to<Node>(script.call("new")));
     for (int frames = 0; frames < 3; ++frames) {
         const Variant returned = co_await gdextest::await_coroutine(ctx, node->call("count", frames)).within(10.0);
         GDEX_EXPECT_EQ(returned, Variant(frames));

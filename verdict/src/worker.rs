@@ -249,33 +249,33 @@ impl Worker {
             shared.stopped = true;
             return;
         }
-        match (self.stage, self.queue.current()) {
-            (Stage::Dismissed, _) => return,
-            _ if let Some(hook) = &engine.hook => {
+        match (self.stage, self.queue.current(), &engine.hook) {
+            (Stage::Dismissed, ..) => return,
+            (.., Some(hook)) => {
                 let quit = engine.alive_at_exit.as_ref().map_or("", |_| ", which quit");
                 let death = end.failure(&format!("in {}{quit}", hook.message));
                 let failure = Failure::at(death.kind, &hook.file, hook.line, death.message);
                 self.found_in_hook(failure, &end.output.printed.text, shared);
             }
-            (Stage::Starting, _) => return startup::never_listed(engine, end, host, shared),
-            (Stage::Program { has_failed }, Some(position)) => {
+            (Stage::Starting, ..) => return startup::never_listed(engine, end, host, shared),
+            (Stage::Program { has_failed }, Some(position), _) => {
                 let program = shared.program(position);
                 let attempt = program::judge(program, engine.alive_at_exit, end, has_failed);
                 return self.queue.add_attempt(attempt, &[], shared);
             }
-            (Stage::Testing, Some(position)) if end.output.started => {
+            (Stage::Testing, Some(position), _) if end.output.started => {
                 shared.add_outside(phase, host, take(&mut end.output.outside), "");
                 let (test, quit) = (shared.plan.test(position), engine.alive_at_exit.is_some());
                 let attempt = Attempt::cut_short(test, end, quit, &shared.options);
                 self.queue.add_attempt(attempt, &attempts, shared);
             }
-            (Stage::Testing, _) if !attempts.is_empty() => {
+            (Stage::Testing, ..) if !attempts.is_empty() => {
                 let failure = end.failure("between two tests");
                 let (outcomes, output) = (&mut shared.outcomes, &end.output.printed.text);
                 outcomes.add_outside(phase, Level::Fail, failure, output);
                 shared.judge_step(phase, host, Finish::default(), end.output);
             }
-            (Stage::Listed | Stage::BeforeRun | Stage::Testing, _) => {
+            (Stage::Listed | Stage::BeforeRun | Stage::Testing, ..) => {
                 return shared.abandon(end.failure("during start-up"), host, end.output);
             }
             _ => {

@@ -40,3 +40,19 @@ check_template_cpp_has_a_current_lock() {
   git diff --exit-code
 }
 check_template_cpp_passes_and_can_fail() { start_from cpp; passes_and_can_fail tests/smoke.cpp 's/(true)/(false)/'; }
+
+check_template_runs_suites_with_no_native_code() {
+  start_from cpp
+  git ls-files | grep -v '^flake.nix$' | xargs git rm --quiet --force
+  mkdir addons tests
+  cp -r "$flake/cli/tests/stand-ins/gut" addons
+  echo 'config_version=5' >project.godot
+  printf 'extends "res://addons/gut/test.gd"\nfunc test_a():\n\tassert_eq(1, 1)\n' >tests/test_a.gd
+  printf 'extends SceneTree\nfunc _init():\n\tquit(0)\n' >run_tests.gd
+  "$bare" init --gdscript
+  pin_engine .
+  track .
+  jq -e '.totals.pass == 3' "$(output theirs ".#checks.$system.tests")/results.json"
+  sed -i 's/1, 1/1, 2/' tests/test_a.gd
+  fails_with '1 is not 2' theirs 'flake check' --print-build-logs
+}

@@ -4,7 +4,7 @@ use gdextest_protocol::failure::{Failure, Kind};
 use godot::classes::{Engine, ScriptBacktrace};
 use godot::prelude::*;
 
-use super::{executor, values, waits};
+use super::{calls, values, waits};
 use crate::engine_abi::logger::users_frame;
 use crate::objects::{self, Refused};
 use crate::signals::SignalKey;
@@ -131,7 +131,7 @@ impl GdextestRuntime {
             test.cleanup.add_teardown(move || {
                 // As with `node.free`, when the node is gone already.
                 if teardown.is_valid()
-                    && let Err(reason) = executor::call_back(&teardown)
+                    && let Err(reason) = calls::call_back(&teardown)
                 {
                     record::report(place.saying(format!("a teardown {reason}")));
                 }

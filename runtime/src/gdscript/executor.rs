@@ -8,9 +8,9 @@ use std::sync::Arc;
 use gdextest_abi::Step;
 use godot::prelude::*;
 
+use super::calls::as_suspended;
 use super::suites::{Case, Suite};
 use super::waits;
-use crate::engine_abi::variants;
 use crate::record::{self, ScriptCall};
 use crate::watch::Connection;
 use crate::{census, error_printing, objects, pending, test_state};
@@ -42,23 +42,6 @@ struct Suspended {
 }
 
 thread_local!(static CURRENT: RefCell<Option<Current>> = const { RefCell::new(None) });
-
-/// Gives the state of a call that has awaited, if the value is one.
-fn as_suspended(returned: &Variant) -> Option<Gd<Object>> {
-    let object = returned.try_to::<Gd<Object>>().ok();
-    object.filter(|object| object.is_class("GDScriptFunctionState"))
-}
-
-/// For a callable of the test's that is to give its result at once. The error ends a sentence about it.
-pub fn call_back(callable: &Callable) -> Result<Variant, &'static str> {
-    match variants::try_call(callable) {
-        None => Err(
-            "cannot be called: check that `bind` gives it all its arguments, of the right types",
-        ),
-        Some(returned) if as_suspended(&returned).is_some() => Err("cannot await"),
-        Some(returned) => Ok(returned),
-    }
-}
 
 fn begin_call(suite: &Suite, method: &str) {
     record::begin_script_call(ScriptCall {

@@ -1,6 +1,7 @@
 //! The runtime's side of the GDScript SDK: it finds the tests of each suite, and runs them.
 
 mod api;
+mod calls;
 mod executor;
 mod suites;
 mod values;

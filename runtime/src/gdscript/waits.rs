@@ -6,7 +6,7 @@ use gdextest_abi::WaitKind;
 use gdextest_protocol::failure::{Failure, Kind};
 use godot::prelude::*;
 
-use super::executor;
+use super::calls::call_back;
 use crate::objects::Refused;
 use crate::record;
 use crate::signals::SignalKey;
@@ -106,7 +106,7 @@ pub fn resolve_next() -> bool {
                 record::report(Failure::at(Kind::Check, file, line, message));
                 record::end_script_call();
             };
-            let value = executor::call_back(condition).map_err(refuse);
+            let value = call_back(condition).map_err(refuse);
             value.is_ok_and(|value| value.booleanize())
         };
         wait.object.has_connections(SIGNAL)

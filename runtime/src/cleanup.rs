@@ -3,10 +3,11 @@
 use std::cell::RefCell;
 
 use gdextest_protocol::failure::Failure;
-use godot::classes::{Object, RefCounted};
+use godot::classes::{Object, RefCounted, Window};
+use godot::obj::Gd;
 
 use crate::objects::{self, Refused};
-use crate::{census, record, scene};
+use crate::{census, record};
 
 struct Tracked {
     place: Failure,
@@ -35,10 +36,12 @@ impl Cleanup {
     }
 
     pub fn free_at_teardown(&self, id: u64) -> Result<(), Refused> {
-        if objects::find::<Object>(id)?.is_class("RefCounted") {
+        let object = objects::find::<Object>(id)?;
+        if object.is_class("RefCounted") {
             return Err("a RefCounted frees itself".to_owned());
         }
-        if [objects::id(&scene::tree()), objects::id(&scene::root())].contains(&id) {
+        let is_root = |window: Gd<Window>| window.is_inside_tree() && window.get_parent().is_none();
+        if object.is_class("MainLoop") || object.try_cast().is_ok_and(is_root) {
             return Err("the engine cannot go on without its tree and its root".to_owned());
         }
         self.add_teardown(move || {

@@ -279,6 +279,23 @@ func _on_end_test() -> void:
 	_saved_sleep = OS.low_processor_usage_mode_sleep_usec
 	OS.low_processor_usage_mode_sleep_usec = 0
 	process_frame.connect(_finish_test)
+	if Engine.is_in_physics_frame():
+		_wait_one_frame_more.call_deferred()
+
+
+## After a physics step, `process_frame` still belongs to the same frame. GUT's own `await` of that
+## signal was connected straight after ours.
+func _wait_one_frame_more() -> void:
+	var waiting: Array = process_frame.get_connections()
+	var ours: int = waiting.find_custom(
+		func(each: Dictionary) -> bool: return each.callable == _finish_test
+	)
+	waiting = waiting.slice(ours, ours + 2) if ours >= 0 else []
+	for each: Dictionary in waiting:
+		process_frame.disconnect(each.callable)
+	await process_frame
+	for each: Dictionary in waiting:
+		process_frame.connect(each.callable, each.flags)
 
 
 ## A script's last test stays open to the script's end, unless an `after_all` comes first.

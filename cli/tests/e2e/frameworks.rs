@@ -187,6 +187,10 @@ fn what_a_gut_test_leaves_for_the_end_of_its_frame_is_its_own() {
     let project = with_gut("suites.checks.errors = \"fail\"");
     let faults = [
         ("defers", "(func(): push_error('late')).call_deferred()"),
+        (
+            "steps",
+            "await get_tree().physics_frame\n\tget_tree().quit(1)",
+        ),
         ("innocent", "await get_tree().process_frame"),
         ("quits", "get_tree().quit(1)"),
     ];
@@ -195,7 +199,11 @@ fn what_a_gut_test_leaves_for_the_end_of_its_frame_is_its_own() {
     let ran = project.test("").exits(1).says("it exited with code 1");
     assert_eq!(
         ran.failed(),
-        ["t/test_a.gd.test_defers", "t/test_a.gd.test_quits"]
+        [
+            "t/test_a.gd.test_defers",
+            "t/test_a.gd.test_steps",
+            "t/test_a.gd.test_quits"
+        ]
     );
 }
 

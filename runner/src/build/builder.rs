@@ -25,7 +25,7 @@ impl Builder {
     /// Compiles nothing.
     pub fn choose(project: &Project, no_build: bool, flags: CargoFlags) -> Result<Self> {
         Ok(if no_build {
-            Self::Done(Built::read(&project.build_dir())?.into())
+            Self::Done(Built::read(&project.products_dir())?.into())
         } else if Self::is_own(project)? {
             Self::Own(OwnBuild::choose(project, flags)?)
         } else if cpp::is_cpp(project) {
@@ -63,7 +63,7 @@ impl Builder {
             Self::Cargo(package, _) => package.package.consumer(project).is_some(),
             Self::Cpp(build) => !matches!(build, CppBuild::Direct),
             Self::Own(build) => build.tool().is_some(),
-            Self::Done(built) => built.consumer(&project.build_dir()).is_some(),
+            Self::Done(built) => built.consumer(&project.products_dir()).is_some(),
         }
     }
 
@@ -76,7 +76,7 @@ impl Builder {
                     return Ok(built);
                 };
                 // `build.library` may also name the ordinary library, for tests in the Godot project.
-                let made = built.test_library(&project.build_dir());
+                let made = built.test_library(&project.products_dir());
                 if made.is_some_and(|made| made.has_cpp_tests())
                     || Found::in_project(project)?.is_empty()
                 {
@@ -91,7 +91,7 @@ impl Builder {
 
     /// The last build, if a new one will probably find nothing to do.
     pub fn likely_result(&self, project: &Project) -> Option<Built> {
-        let build_dir = project.build_dir();
+        let build_dir = project.products_dir();
         let last = || Built::read(&build_dir).ok();
         match self {
             Self::Cargo(package, _) => last().filter(|built| {

@@ -94,7 +94,7 @@ impl Built {
         made: Made,
         check: fn(&Path) -> Result<()>,
     ) -> Result<Self> {
-        let build_dir = project.claim_build_dir()?;
+        let build_dir = project.claim_products_dir()?;
         let consumer = match made.consumer {
             Some(file) => Some((relative(file, &build_dir), Stamp::of(file)?)),
             None => None,
@@ -125,7 +125,7 @@ impl Built {
         libraries: &[PathBuf],
         inputs: &Inputs,
     ) -> Result<Self> {
-        let build_dir = project.claim_build_dir()?;
+        let build_dir = project.claim_products_dir()?;
         let before = Self::read(&build_dir).ok();
         let note = |(number, made): (usize, &PathBuf)| {
             let copy = Path::new("bin")
@@ -154,7 +154,7 @@ impl Built {
         let built_at = relative(built_at, &project.root);
         self.own
             .extend(self.tests.take().map(|binary| (built_at, binary)));
-        self.write(&project.build_dir(), None)
+        self.write(&project.products_dir(), None)
     }
 
     fn write(self, build_dir: &Path, before: Option<&Self>) -> Result<Self> {
@@ -185,7 +185,7 @@ impl Built {
     pub fn own_libraries(&self, project: &Project) -> Vec<OwnLibrary> {
         let describe = |(built_at, binary): &(PathBuf, Binary)| OwnLibrary {
             built_at: project.path(built_at),
-            copy: project.build_dir().join(&binary.file),
+            copy: project.products_dir().join(&binary.file),
             exports: binary.exports.clone(),
         };
         self.own.iter().map(describe).collect()

@@ -10,14 +10,11 @@ use regex_lite::Regex;
 use super::error::Result;
 use crate::Project;
 use crate::files::{read_note, slashes, write_note};
+use crate::project::is_the_machines;
 
 /// In the build folder: each file's hash, for as long as its stamp holds.
 const NOTE: &str = "sources.json";
 
-/// The machine's own headers and libraries.
-const SYSTEM_FOLDERS: &str = "/usr/include /usr/lib /usr/lib64 /usr/local/include /usr/local/lib /usr/share \
-                              /nix/store /Library /Applications";
-const TOOLCHAIN_FOLDERS: [&str; 4] = ["/lib/gcc/", "/lib/clang/", "/include/c++/", "/sysroot/"];
 /// Two builds of the same sources differ in these.
 const COMPILED: [&str; 9] = ["a", "dll", "dylib", "exe", "lib", "o", "obj", "os", "so"];
 
@@ -80,14 +77,8 @@ fn portable_name(file: &Path, root: &Path) -> Option<String> {
         return Some(slashes(inside));
     }
     // SCons lists the compiler itself, which has no extension.
-    let is_the_machines = file.extension().is_none()
-        || SYSTEM_FOLDERS
-            .split_whitespace()
-            .any(|folder| file.starts_with(folder))
-        || TOOLCHAIN_FOLDERS
-            .iter()
-            .any(|folder| slashes(file).contains(folder));
-    (!is_the_machines).then(|| slashes(Path::new(file.file_name().unwrap_or_default())))
+    let is_a_tools = file.extension().is_none() || is_the_machines(file);
+    (!is_a_tools).then(|| slashes(Path::new(file.file_name().unwrap_or_default())))
 }
 
 /// Keeps only the last name of an absolute path outside the root.

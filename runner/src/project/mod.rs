@@ -1,6 +1,8 @@
 //! A project's root, its config, and the folders that a run may write to.
 
 mod error;
+mod instrumentation;
+mod own_code;
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -9,6 +11,8 @@ pub use error::{Error, Result};
 use gdextest_fixture::{Consumer, Manifest, Pattern, Skipped, find_manifests, owned};
 use gdextest_protocol::suites::SUITE_SCRIPT;
 use godot_fetch::Lock;
+pub use instrumentation::{Instrumentation, Sanitizer};
+pub use own_code::{OwnCode, is_the_machines};
 
 use crate::config::{self, Config, FixtureConfig};
 use crate::files::{read_note, resolve};
@@ -23,6 +27,8 @@ pub const BUILD_NOTE: &str = "build.json";
 pub struct Project {
     pub root: PathBuf,
     pub config: Config,
+    /// Set by the command line.
+    pub instrumentation: Instrumentation,
 }
 
 /// The folders of one run. A second run at the same time gets the next slot.
@@ -52,6 +58,7 @@ impl Project {
         let mut project = Self {
             config: Config::load(&root.join(config::FILE_NAME))?,
             root,
+            instrumentation: Instrumentation::default(),
         };
         if project.config.fixture.project.is_none() && project.is_tested_by_scripts() {
             project.config.fixture.project = Some(".".into());
@@ -149,6 +156,26 @@ impl Project {
             .append(true)
             .open(folder.join(".gdignore"))?;
         Ok(folder)
+    }
+
+    /// Where the build leaves its files and its note. Each instrumented build has a folder of its own.
+    pub fn products_dir(&self) -> PathBuf {
+        match self.instrumentation.name() {
+            Some(name) => self.build_dir().join("instrumented").join(name),
+            None => self.build_dir(),
+        }
+    }
+
+    pub fn claim_products_dir(&self) -> Result<PathBuf> {
+        self.claim_build_dir()?;
+        let folder = self.products_dir();
+        fs_err::create_dir_all(&folder)?;
+        Ok(folder)
+    }
+
+    /// Tells the user's source files from those of dependencies and tools.
+    pub fn own_code(&self) -> OwnCode {
+        OwnCode::new(self.root.clone(), self.build_dir())
     }
 
     pub fn skipped(&self) -> Skipped {

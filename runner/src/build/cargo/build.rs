@@ -100,7 +100,7 @@ impl Crate {
             // A failed assertion must end one test, not the engine.
             .args(["--config", &format!("profile.{profile}.panic=\"unwind\"")])
             .args(["--message-format=json-render-diagnostics", "--target-dir"])
-            .arg(project.claim_build_dir()?.join("cargo"))
+            .arg(project.claim_products_dir()?.join("cargo"))
             .args(quiet.then_some("--quiet"))
             .env("CARGO_BUILD_BUILD_DIR", &self.package.build_dir)
             .stderr(Stdio::inherit());

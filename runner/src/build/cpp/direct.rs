@@ -39,7 +39,7 @@ fn command() -> Command {
 }
 
 pub fn build(project: &Project, quiet: bool) -> Result<(PathBuf, Inputs)> {
-    let (sdk, folder) = (sdk_folder(project)?, project.build_dir().join("obj"));
+    let (sdk, folder) = (sdk_folder(project)?, project.products_dir().join("obj"));
     let mut files = sources::find(project)?;
     files.extend(
         project

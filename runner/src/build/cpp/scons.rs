@@ -66,7 +66,7 @@ pub fn is_wired(project: &Project) -> Result<bool> {
 
 /// What the config says, for the SConscript and for a build command.
 pub fn variables(project: &Project) -> Result<BTreeMap<String, String>> {
-    let (config, build_dir) = (&project.config.cpp, project.claim_build_dir()?);
+    let (config, build_dir) = (&project.config.cpp, project.claim_products_dir()?);
     // An SConstruct may name its own sources, so having none is not yet an error.
     let (files, no_files) = match sources::find(project) {
         Ok(files) => (
@@ -136,7 +136,7 @@ pub(crate) fn command(project: &Project, quiet: bool) -> Command {
 }
 
 pub(super) fn build(project: &Project, quiet: bool) -> Result<Report> {
-    owned::remove(&project.build_dir().join(REPORT))?;
+    owned::remove(&project.products_dir().join(REPORT))?;
     let mut scons = command(project, quiet);
     // Our target alone, so that the user's own library is built only for a consumer extension.
     scons
@@ -159,6 +159,6 @@ pub(super) fn build(project: &Project, quiet: bool) -> Result<Report> {
 }
 
 pub(super) fn read_report(project: &Project) -> Result<Report> {
-    serde_json::from_slice(&fs_err::read(project.build_dir().join(REPORT))?)
+    serde_json::from_slice(&fs_err::read(project.products_dir().join(REPORT))?)
         .map_err(|error| Error::ExportType(error.to_string()))
 }

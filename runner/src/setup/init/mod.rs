@@ -56,7 +56,11 @@ pub fn init(start: &Path, options: &InitOptions, ui: &mut dyn Ui) -> Result<()> 
     } else {
         Config::load(&path)?
     };
-    let mut project = Project { config, root };
+    let mut project = Project {
+        config,
+        root,
+        instrumentation: Default::default(),
+    };
     let is_cpp = build::cpp::is_cpp(&project);
     let moving = moving.filter(|_| is_cpp);
     let mut file = match &moving {

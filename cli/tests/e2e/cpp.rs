@@ -11,7 +11,7 @@ const SCONSTRUCT: &str = "from methods import NAME\nenv = Environment(CPPPATH=['
 const ENTRY: &str = "struct Init { int level; void *data; void (*up)(void *, int), (*down)(void *, int); };\nint levels = 0;\n\
                      extern \"C\" char own_init(void *, void *, Init *init) { *init = {2, 0, [](void *, int) { ++levels; }, [](void *, int) {}}; return 1; }\n";
 
-fn example() -> Sandbox {
+pub fn example() -> Sandbox {
     let project = Sandbox::at("c++ é");
     project.copy_in(&REPOSITORY.join("examples/cpp"), ".");
     project
@@ -45,53 +45,6 @@ pub fn shell(project: &Sandbox, line: &str) -> crate::sandbox::Ran {
     let mut shell = project.program("sh");
     shell.args(["-c", line]);
     project.finish(shell)
-}
-
-#[test]
-fn the_example_passes_with_no_warning_under_gcc_and_clang() {
-    for compiler in ["g++", "clang++"] {
-        let mut project = example();
-        let ran = project
-            .set("CXX", compiler)
-            .set("CXXFLAGS", "-Werror")
-            .test("--raw-log ../raw")
-            .exits(0);
-        assert_eq!(
-            ran.json["totals"].to_string(),
-            r#"{"crashed":0,"fail":0,"pass":15,"skip":1}"#
-        );
-        assert_eq!(ran.result("async.flaky_tests_are_retried")["flaky"], true);
-        assert!(
-            project
-                .read("../raw")
-                .contains("shutdown\ndown b3\ndown a3\ndown b2")
-        );
-        let slow = project
-            .with_engine("list --tag slow")
-            .exits(0)
-            .never_says("Compiling");
-        assert_eq!(
-            slow.stdout.lines().last(),
-            Some("lifecycle.adapters_get_every_level")
-        );
-    }
-}
-
-#[test]
-fn each_check_fails_with_its_message() {
-    let project = example();
-    project.write(
-        ".gdextest.toml",
-        "tests.sources = [\"must-fail/*.cpp\"]\nisolate_timeout_sec = 1\n",
-    );
-    snapshot(
-        "cpp_failures",
-        &project
-            .test("-q")
-            .exits(1)
-            .says("[  PASSED  ] 0 tests.")
-            .stdout,
-    );
 }
 
 #[test]
@@ -151,16 +104,6 @@ fn a_folder_with_one_file_is_enough_and_only_what_changed_is_compiled() {
         );
         project.test("-v").says("the addon is loaded");
     }
-}
-
-#[test]
-fn nothing_is_compiled_without_the_define() {
-    let project = example();
-    project.run("init").exits(0);
-    let compile = "c++ -std=c++17 -fno-exceptions -shared -fPIC -Iextern/gdextest/include tests/*.cpp extern/gdextest/src/*.cpp -o release.so";
-    shell(&project, &format!("{compile} && nm -C release.so"))
-        .exits(0)
-        .never_says("gdextest");
 }
 
 #[test]
@@ -231,7 +174,10 @@ fn cmake_builds_through_a_command() {
     let command =
         "build.command = \"cmake -B build/cmake && cmake --build build/cmake -j2 --target tests\"";
     project.configure(&format!("{command}\nbuild.library = \"{library}\""));
-    assert_eq!(project.test("").exits(0).json["totals"]["pass"], 15);
+    project
+        .test("")
+        .exits(0)
+        .says("[       OK ] counter.bump_increments");
     std::fs::remove_dir_all(project.root.join("build/cmake")).unwrap();
     project.test("--no-build").exits(0);
     project.configure("build.command = [\"true\"]\nbuild.library = \"absent.so\"");

@@ -10,6 +10,7 @@ mod config;
 mod console;
 mod consumers;
 mod cpp;
+mod cpp_api;
 mod engines;
 mod errors;
 mod examples;

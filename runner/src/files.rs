@@ -46,6 +46,14 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     fs_err::rename(file.into_temp_path(), &path)
 }
 
+/// For a file whose time of change makes other tools do work.
+pub fn write_if_changed(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if std::fs::read(path).is_ok_and(|old| old == bytes) {
+        return Ok(());
+    }
+    write_atomically(path, bytes)
+}
+
 /// Makes sure that an earlier run's report is gone, and that this run will be able to write its own.
 pub fn clear_report(path: &Path) -> io::Result<()> {
     if is_special(path) && !path.is_dir() {

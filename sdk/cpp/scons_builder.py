@@ -4,11 +4,12 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 from typing import Any
 
 from SCons.Errors import UserError
 from SCons.Node import FS, SConscriptNodes
-from SCons.Script import ARGUMENTS, DEFAULT_TARGETS, Flatten
+from SCons.Script import ARGLIST, ARGUMENTS, DEFAULT_TARGETS, Flatten
 
 Settings = dict[str, Any]
 
@@ -28,6 +29,8 @@ RUN_EXPORTS = (
 )
 BUILD_EXPORTS = ("enabled", "suites", "entry", "adapter", "bootstrap", "out_dir", "out_name", "generate_fixture")
 EXPORTS_WITHOUT_EFFECT = ("plugin_class", "library_key")
+STRIPPING = ("-s", "-Wl,-s", "-Wl,-S", "-Wl,-x", "-Wl,--strip-all", "-Wl,--strip-debug")
+MSVC_OPTIMISING = ("/O1", "/O2", "/Ox", "/GL")
 FLAGS = "$SHCXXFLAGS $SHCFLAGS $SHCCFLAGS $CPPFLAGS $_CPPDEFFLAGS $SHLINKFLAGS"
 
 
@@ -56,6 +59,57 @@ def source_paths(root: str, sources: Any) -> list[str]:
     return [os.path.join(root, node.lstrip("#")) if isinstance(node, str) else node.srcnode().abspath for node in nodes]
 
 
+def add_test_flags(env: Any, variables: dict[str, str]) -> None:
+    """Debug information, and whatever else the binary asks for. godot-cpp strips a library by default."""
+    compile_flags, link_flags = (variables.get(name, "").split() for name in ("COMPILE_FLAGS", "LINK_FLAGS"))
+    if is_msvc(env):
+        if "-O0" in compile_flags:
+            remove_flags(env, "CCFLAGS", MSVC_OPTIMISING)
+            env.Append(CCFLAGS=["/Od"])
+        remove_flags(env, "CCFLAGS", ("/Zi", "/FS"))
+        env.Append(CCFLAGS=["/Z7"], LINKFLAGS=["/DEBUG:FULL"])
+        return
+    for name in ("LINKFLAGS", "SHLINKFLAGS"):
+        remove_flags(env, name, STRIPPING)
+    env.Append(SHCCFLAGS=compile_flags, SHLINKFLAGS=link_flags)
+    if any(flag.startswith("-fsanitize=") for flag in link_flags):
+        # Clang expects the program to bring a sanitizer's runtime. GCC does not know this question.
+        asked = subprocess.run([*env.subst("$CXX").split(), "-print-runtime-dir"], capture_output=True, text=True)
+        if asked.returncode == 0:
+            env.Append(SHLINKFLAGS=["-shared-libsan", env.Literal(f"-Wl,-rpath,{asked.stdout.strip()}")])
+
+
+def remove_flags(env: Any, name: str, unwanted: tuple[str, ...]) -> None:
+    flags = env.get(name, [])
+    words = flags.split() if isinstance(flags, str) else Flatten([flags])
+    env[name] = [flag for flag in words if str(flag) not in unwanted]
+
+
+def is_msvc(env: Any) -> bool:
+    return os.path.splitext(os.path.basename(env.subst("$CXX")))[0] in ("cl", "clang-cl")
+
+
+def write_compile_commands(env: Any, root: str, objects: list[Any], path: str) -> None:
+    """Before the build, since an editor needs them most when it fails."""
+
+    def describe(node: Any) -> Settings:
+        source = node.sources[0]
+        command = "$SHCCCOM" if source.suffix == ".c" else "$SHCXXCOM"
+        words = env.subst_list(command, target=[node], source=[source])[0]
+        return {"directory": root, "file": source.abspath, "arguments": [str(word) for word in words]}
+
+    top, here = env.Dir("#"), env.fs.getcwd()
+    # SCons gives paths from the folder of the script that it is reading.
+    env.fs.chdir(top, change_os_dir=False)
+    try:
+        text = json.dumps([describe(node) for node in objects], indent=1)
+    finally:
+        env.fs.chdir(here, change_os_dir=False)
+    file = Path(path)
+    if not file.is_file() or file.read_text(encoding="utf-8") != text:
+        file.write_text(text, encoding="utf-8")
+
+
 def configure(env: Any, root: str, sdk: str) -> None:
     for name in ("CPPPATH", "LIBPATH"):
         # A relative path would otherwise count from this SConscript's folder.
@@ -71,7 +125,7 @@ def configure(env: Any, root: str, sdk: str) -> None:
     env["CPPDEFINES"] = [define for define in env.get("CPPDEFINES", []) if "_HAS_EXCEPTIONS" not in str(define)]
     env.Append(CPPDEFINES=["GDEXTEST_ENABLED", "GDEXTEST_BUILDING"], CPPPATH=[os.path.join(sdk, "include")])
 
-    if os.path.splitext(os.path.basename(env.subst("$CXX")))[0] in ("cl", "clang-cl"):
+    if is_msvc(env):
         env.Append(CXXFLAGS=["/W4", "/std:c++20", "/EHsc", "/utf-8", "/external:W0"])
         env.Append(CXXFLAGS=[f"/external:I{folder}" for folder in godot_cpp])
     else:
@@ -116,7 +170,9 @@ def sources_of(targets: list[Any]) -> list[str]:
 
 
 def build(callers_env: Any, exports: Settings, sdk: str) -> Any:
-    if not is_on(exports.get("enabled", callers_env.get("tests", ARGUMENTS.get("tests")))):
+    # The SConstruct may have taken `tests` out of ARGUMENTS, to keep it from godot-cpp.
+    argument = ARGUMENTS.get("tests", dict(ARGLIST).get("tests"))
+    if not is_on(exports.get("enabled", callers_env.get("tests", argument))):
         return None
     unknown = set(exports) - {*RUN_EXPORTS, *BUILD_EXPORTS, *EXPORTS_WITHOUT_EFFECT}
     if unknown:
@@ -126,6 +182,7 @@ def build(callers_env: Any, exports: Settings, sdk: str) -> Any:
     variables = read_variables(root)
     build_dir = variables["BUILD_DIR"]
     configure(env, root, sdk)
+    add_test_flags(env, variables)
 
     suites = source_paths(root, exports.get("suites") or variables["SOURCES"].split(os.pathsep))
     if not suites:
@@ -144,7 +201,11 @@ def build(callers_env: Any, exports: Settings, sdk: str) -> Any:
         target = os.path.join(build_dir, "obj", inside + env.subst("$SHOBJSUFFIX"))
         objects += env.SharedObject(env.File(target), env.File(source))
 
+    write_compile_commands(env, root, objects, os.path.join(build_dir, "compile_commands.json"))
+
     folder = os.path.join(root, str(exports.get("out_dir") or variables["OUT_DIR"]).lstrip("#"))
+    if variables.get("INSTRUMENTED"):
+        folder = os.path.join(build_dir, "bin")
     name = f"{exports.get('out_name') or variables['OUT_NAME']}{env.get('suffix', variables['SUFFIX'])}"
     path = os.path.join(folder, name + env.subst("$SHLIBSUFFIX"))
     library = env.SharedLibrary(env.File(path), objects, SHLIBPREFIX="")

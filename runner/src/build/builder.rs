@@ -24,6 +24,10 @@ pub enum Builder {
 impl Builder {
     /// Compiles nothing.
     pub fn choose(project: &Project, no_build: bool, flags: CargoFlags) -> Result<Self> {
+        let is_sanitized = !project.instrumentation.sanitizers.is_empty();
+        if is_sanitized && !no_build && (!cpp::is_cpp(project) || Self::is_own(project)?) {
+            return Err(Error::NothingToSanitize);
+        }
         Ok(if no_build {
             Self::Done(Built::read(&project.products_dir())?.into())
         } else if Self::is_own(project)? {

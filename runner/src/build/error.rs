@@ -70,6 +70,10 @@ pub enum Error {
         "extern/gdextest is the C++ gdextest, which this one replaces; none of your files was changed"
     )]
     OriginalPresent { commands: Vec<String> },
+    #[error("--sanitize: the test library was built without -fsanitize={0}")]
+    NotSanitized(&'static str),
+    #[error("--sanitize works on tests in C++, and the project has none")]
+    NothingToSanitize,
     #[error("--no-build: {} holds no test build", .0.display())]
     NotBuilt(PathBuf),
     #[error("`command` and `library` in [gdextest.build] go together")]
@@ -126,6 +130,10 @@ impl Explain for Error {
                     "move it aside, then set this one up, from the project's root:\n  {}",
                     commands.join("\n  ")
                 ));
+            }
+            Self::NotSanitized(_) => {
+                "upgrade the SDK with `gdextest init`; a build command that does not use gdextest.cmake must pass on \
+                 $gdextest_COMPILE_FLAGS and $gdextest_LINK_FLAGS"
             }
             Self::NotBuilt(_) => {
                 "run `gdextest test --no-run` first, or copy its build folder here"

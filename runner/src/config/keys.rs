@@ -279,6 +279,7 @@ fn read_cpp(table: &mut Table) -> Result<CppConfig> {
         exclude: table.take(&["tests.exclude"], strings)?.unwrap_or_default(),
         bootstrap: table.take(&["host.bootstrap", "bootstrap"], file)?,
         args: table.take(&["build.args"], strings)?.unwrap_or_default(),
+        optimize: table.take(&["build.optimize"], boolean)?.unwrap_or(false),
         out_dir: table.take(&["output.directory", "out_dir"], file)?,
         out_name: table
             .take(&["output.name", "out_name"], string)?

@@ -43,6 +43,8 @@ pub struct CppConfig {
     pub bootstrap: Option<PathBuf>,
     /// For SCons.
     pub args: Vec<String>,
+    /// The test library keeps the project's own level of optimisation.
+    pub optimize: bool,
     pub out_dir: Option<PathBuf>,
     pub out_name: String,
     /// A program and its arguments; never empty.

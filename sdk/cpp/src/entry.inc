@@ -3,6 +3,9 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "asan.inc"
+#include "coverage.inc"
+
 #ifdef _WIN32
 #include <windows.h>
 #define GDEXTEST_EXPORT_ __declspec(dllexport)
@@ -65,10 +68,11 @@ extern "C" GDEXTEST_EXPORT_ uint8_t gdextest_suite_init(void *get_proc_address, 
     std::string symbol;
     std::ifstream(kEntryFile) >> symbol;
     const EntryPoint own = symbol.empty() ? nullptr : find_in_this_library(symbol.c_str());
-    if (symbol.empty() ? !init_bindings(get_proc_address, library, &inner) : !own || !own(get_proc_address, library, &inner)) {
+    void *lookup = lookup_for_bindings();
+    if (symbol.empty() ? !init_bindings(lookup, library, &inner) : !own || !own(lookup, library, &inner)) {
         return 0;
     }
     *initialization = { inner.minimum_level, nullptr, initialize, deinitialize };
-    set_variable(gdextest::abi::kSuiteVariable, std::to_string(reinterpret_cast<uintptr_t>(&suite_table())));
+    set_variable(gdextest::abi::kSuiteVariable, std::to_string(reinterpret_cast<uintptr_t>(&measured_table())));
     return 1;
 }

@@ -1,5 +1,6 @@
 //! Builds a suite that has no build system, with a compiler that takes GCC's options.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -7,12 +8,13 @@ use std::time::SystemTime;
 
 use gdextest_fixture::{Stamp, sha256};
 
+use super::flags::Flags;
 use super::sources;
-use super::tool::{run_tool, sdk_folder};
+use super::tool::{COMPILE_COMMANDS, run_tool, sdk_folder};
 use crate::Project;
 use crate::build::error::Result;
 use crate::build::inputs::Inputs;
-use crate::files::{depfile_inputs, read_note, write_note};
+use crate::files::{depfile_inputs, read_note, slashes, write_if_changed, write_note};
 
 fn words_of(variable: &str) -> Vec<String> {
     std::env::var(variable)
@@ -38,6 +40,41 @@ fn command() -> Command {
     command
 }
 
+fn compile_command(file: PathBuf, sdk: &Path, flags: &Flags) -> Command {
+    let mut command = command();
+    let is_c = file.extension().is_some_and(|extension| extension == "c");
+    let language: &[&str] = if is_c {
+        &["-x", "c"]
+    } else {
+        &["-std=c++20", "-x", "c++"]
+    };
+    // As written, since reports show it, unless the compiler would take it for an option.
+    let looks_like_an_option = file.to_string_lossy().starts_with(['-', '@']);
+    command
+        .args(language)
+        .args(["-Wall", "-Wextra", "-fvisibility=hidden"])
+        .args(["-DGDEXTEST_ENABLED", "-DGDEXTEST_BUILDING"])
+        .args(&flags.compile)
+        .args(["-I.", "-Isrc", "-Iinclude", "-I"])
+        .arg(sdk.join("include"))
+        .arg("-c")
+        .arg(Path::new(if looks_like_an_option { "." } else { "" }).join(file));
+    command
+}
+
+/// Clang expects the program to bring a sanitizer's runtime. GCC does not know this question.
+fn sanitizer_runtime() -> Vec<String> {
+    let answer = command().arg("-print-runtime-dir").output();
+    let Some(answer) = answer.ok().filter(|answer| answer.status.success()) else {
+        return Vec::new();
+    };
+    let folder = String::from_utf8_lossy(&answer.stdout);
+    vec![
+        "-shared-libsan".to_owned(),
+        format!("-Wl,-rpath,{}", folder.trim()),
+    ]
+}
+
 pub fn build(project: &Project, quiet: bool) -> Result<(PathBuf, Inputs)> {
     let (sdk, folder) = (sdk_folder(project)?, project.products_dir().join("obj"));
     let mut files = sources::find(project)?;
@@ -61,33 +98,28 @@ pub fn build(project: &Project, quiet: bool) -> Result<(PathBuf, Inputs)> {
         .collect();
     fs_err::create_dir_all(&folder)?;
 
+    let flags = Flags::of(project, &sdk);
+    let compiling = |file| compile_command(file, &sdk, &flags);
+    let describe = |file: &PathBuf| {
+        let command = compiling(file.clone());
+        let words = [command.get_program()]
+            .into_iter()
+            .chain(command.get_args());
+        let arguments: Vec<_> = words.map(OsStr::to_string_lossy).collect();
+        let (directory, file) = (slashes(&project.root), slashes(&project.root.join(file)));
+        serde_json::json!({ "directory": directory, "file": file, "arguments": arguments })
+    };
+    let commands = serde_json::Value::from_iter(files.iter().map(describe));
+    let text = format!("{commands:#}");
+    write_if_changed(&folder.with_file_name(COMPILE_COMMANDS), text.as_bytes())?;
+
     let next = AtomicUsize::new(0);
     let compile = || -> Result<()> {
         while let index = next.fetch_add(1, SeqCst)
             && let Some((file, object)) = files.get(index).zip(objects.get(index))
         {
-            let mut command = command();
-            let is_c = file.extension().is_some_and(|extension| extension == "c");
-            command.args(if is_c {
-                &["-x", "c"][..]
-            } else {
-                &["-std=c++20", "-x", "c++"]
-            });
-            command.args([
-                "-g",
-                "-Wall",
-                "-Wextra",
-                "-fvisibility=hidden",
-                "-DGDEXTEST_ENABLED",
-                "-DGDEXTEST_BUILDING",
-            ]);
-            command
-                .args(["-I.", "-Isrc", "-Iinclude", "-I"])
-                .arg(sdk.join("include"));
-            command.args(["-MD", "-c"]);
-            // As written, since reports show it, unless the compiler would take it for an option.
-            let looks_like_an_option = file.to_string_lossy().starts_with(['-', '@']);
-            command.arg(Path::new(if looks_like_an_option { "." } else { "" }).join(file));
+            let mut command = compiling(file.clone());
+            command.arg("-MD");
             let label = (!quiet).then(|| format!("Compiling {}", file.display()));
             make(project, command, object, label, || {
                 depfile_inputs(&object.with_extension("d"))
@@ -111,7 +143,11 @@ pub fn build(project: &Project, quiet: bool) -> Result<(PathBuf, Inputs)> {
     link.arg("-shared")
         .args(&objects)
         .args(words_of("LDFLAGS"))
+        .args(&flags.link)
         .args(cfg!(target_os = "linux").then_some("-ldl"));
+    if !project.instrumentation.sanitizers.is_empty() {
+        link.args(sanitizer_runtime());
+    }
     make(project, link, &library, None, || Ok(objects.clone()))?;
 
     let mut inputs = Inputs::default();

@@ -1,6 +1,8 @@
 //! The C++ builders: the project's SConstruct, a command that the config gives, or the compiler alone.
 
+mod command;
 mod direct;
+mod flags;
 pub(super) mod guessed_inputs;
 pub mod original;
 pub mod scons;
@@ -9,9 +11,7 @@ mod symbols;
 pub(super) mod tool;
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use self::tool::run_tool;
 use super::built::{Built, Made};
 use super::error::{Error, Result};
 use super::exports::Exports;
@@ -112,23 +112,7 @@ impl CppBuild {
                 record(project, &file, Exports::default(), inputs)
             }
             Self::Command { words, library } => {
-                let mut command = Command::new(&words[0]);
-                run_tool(
-                    command.args(&words[1..]).envs(scons::variables(project)?),
-                    project,
-                    None,
-                )?;
-                if project.config.fixture.has_consumer()
-                    && let Some(folder) = cmake_folder(library)
-                {
-                    // The command usually names the tests' target alone.
-                    run_tool(
-                        Command::new("cmake").arg("--build").arg(folder),
-                        project,
-                        None,
-                    )?;
-                }
-                let inputs = guessed_inputs::find(project, words, cmake_folder(library));
+                let inputs = command::build(project, words, library)?;
                 record(project, library, Exports::default(), inputs)
             }
         }
@@ -140,13 +124,6 @@ pub(super) fn lock_build(project: &Project) -> Result<fs_err::File> {
     let lock = fs_err::File::create(project.claim_build_dir()?.join("build.lock"))?;
     lock.file().lock()?;
     Ok(lock)
-}
-
-/// The CMake build folder that holds this library, if any does.
-fn cmake_folder(library: &Path) -> Option<&Path> {
-    library
-        .ancestors()
-        .find(|folder| folder.join("CMakeCache.txt").is_file())
 }
 
 /// Takes note of what a bare `scons tests=true` has just built.
@@ -170,6 +147,7 @@ fn record(project: &Project, file: &Path, settings: Exports, inputs: Inputs) -> 
     if !file.is_file() {
         return Err(Error::NoLibraryBuilt(file.to_owned()));
     }
+    symbols::check_sanitizers(file, &project.instrumentation)?;
     let made = Made {
         file,
         consumer: None,

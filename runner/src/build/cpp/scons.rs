@@ -10,6 +10,7 @@ use gdextest_fixture::owned;
 use gdextest_protocol::settings::Host;
 use serde::Deserialize;
 
+use super::flags::Flags;
 use super::sources;
 use super::tool::{run_tool, sdk_folder};
 use crate::Project;
@@ -17,23 +18,49 @@ use crate::build::error::{Error, Result};
 use crate::build::exports::Exports;
 use crate::files::slashes;
 
-/// Stands in for an SConstruct that is not wired. SCons reads it from stdin, so no file has to be removed.
-const UNWIRED: &str = r#"
-import os as gdextest_os, sys as gdextest_sys
+/// Stands in for the SConstruct, and runs it. SCons reads it from stdin, so no file has to be removed.
+/// The SConstruct may read `tests=true`, and godot-cpp must not warn that it knows no such variable.
+const STAND_IN: &str = r#"
+import os as gdextest_os, sys as gdextest_sys, SCons.Variables as gdextest_variables
+gdextest_variables.Variables.UnknownVariables = lambda self: {k: v for k, v in self.unknown.items() if k != "tests"}
 __file__ = gdextest_os.path.abspath("SConstruct")
 gdextest_sys.path.insert(0, gdextest_os.path.dirname(__file__))
 with open(__file__, "rb") as gdextest_file:
     exec(compile(gdextest_file.read(), __file__, "exec"))
+"#;
+
+/// Follows the stand-in where the SConstruct is not wired.
+const UNWIRED: &str = r#"
 if "env" not in globals():
     gdextest_sys.exit("gdextest: the SConstruct has no variable `env`; wire it with `gdextest scaffold`")
 env.SConscript(File(gdextest_os.environ["gdextest_FRAMEWORK_DIR"] + "/SConscript"), exports={"env": env})
 "#;
 
 /// What `gdextest scaffold --apply` adds to the SConstruct.
-pub const WIRING: &str = r#"
+const WIRING: &str = r#"
 # Builds the tests under `scons tests=true`, and does nothing otherwise.
 env.SConscript("extern/gdextest/SConscript", exports={"env": env, "gdextest": {}})
 "#;
+
+/// Goes before the call of godot-cpp's SConstruct.
+const HIDING: &str = "ARGUMENTS.pop(\"tests\", None)  # gdextest reads `tests=true`, of which godot-cpp would warn.\n";
+
+/// The text of an SConstruct with the wiring added.
+pub fn wired(old: &[u8]) -> Vec<u8> {
+    let has = |text: &[u8], part: &str| text.windows(part.len()).any(|at| at == part.as_bytes());
+    let line_end = if has(old, "\r\n") { "\r\n" } else { "\n" };
+    let mut hides = !has(old, "\"tests\"") && !has(old, "'tests'");
+    let mut text = Vec::new();
+    for line in old.split_inclusive(|&byte| byte == b'\n') {
+        let is_statement = line.first().is_some_and(u8::is_ascii_alphabetic);
+        if is_statement && has(line, "SConscript(") && std::mem::take(&mut hides) {
+            text.extend(HIDING.replace('\n', line_end).bytes());
+        }
+        text.extend(line);
+    }
+    text.extend(WIRING.replace('\n', line_end).bytes());
+    text
+}
 
 /// What the SConscript leaves in the build folder.
 #[derive(Deserialize)]
@@ -84,10 +111,14 @@ pub fn variables(project: &Project) -> Result<BTreeMap<String, String>> {
     let consumer = project.consumer_libraries().into_iter().chain(manifest);
     let consumer: Vec<String> = consumer.map(|path| path.display().to_string()).collect();
     let separator = if cfg!(windows) { ";" } else { ":" };
+    let sdk = sdk_folder(project)?;
+    let flags = Flags::of(project, &sdk);
     let variables = [
+        ("COMPILE_FLAGS", flags.compile.join(" ")),
+        ("LINK_FLAGS", flags.link.join(" ")),
         ("CONSUMER", consumer.join(separator)),
         ("PROJECT_ROOT", project.root.display().to_string()),
-        ("FRAMEWORK_DIR", sdk_folder(project)?.display().to_string()),
+        ("FRAMEWORK_DIR", sdk.display().to_string()),
         ("BUILD_DIR", build_dir.display().to_string()),
         ("SOURCES", files.join(separator)),
         ("SOURCES_ERROR", no_files),
@@ -112,6 +143,10 @@ pub fn variables(project: &Project) -> Result<BTreeMap<String, String>> {
                     .clone()
                     .unwrap_or_else(|| build_dir.join("bin")),
             ),
+        ),
+        (
+            "INSTRUMENTED",
+            project.instrumentation.name().unwrap_or_default(),
         ),
         ("OUT_NAME", config.out_name.clone()),
         (
@@ -142,15 +177,14 @@ pub(super) fn build(project: &Project, quiet: bool) -> Result<Report> {
     scons
         .args(["tests=true", "gdextest"])
         .envs(variables(project)?);
-    let mut input = None;
+    let mut input = tempfile::tempfile()?;
+    input.write_all(STAND_IN.as_bytes())?;
     if !is_wired(project)? {
         sources::find(project)?;
-        let file = input.insert(tempfile::tempfile()?);
-        file.write_all(UNWIRED.as_bytes())?;
-        file.rewind()?;
-        scons.args(["-f", "-"]);
+        input.write_all(UNWIRED.as_bytes())?;
     }
-    run_tool(&mut scons, project, input)?;
+    input.rewind()?;
+    run_tool(scons.args(["-f", "-"]), project, Some(input))?;
     let report = read_report(project)?;
     if !report.builds_consumer && report.exports.over(&project.config)?.fixture.has_consumer() {
         run_tool(&mut command(project, quiet), project, None)?;

@@ -1,11 +1,33 @@
-//! A shared library links with symbols missing, and the engine would then name only the first, mangled.
+//! Checks a test library's symbols before the engine loads it.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 
-use crate::build::error::{Error, Result};
+use object::{Object, ObjectSymbol, ReadCache};
 
+use crate::build::error::{Error, Result};
+use crate::project::{Instrumentation, Sanitizer};
+
+/// A build may have ignored our flags, and the run would then pass with no sanitizer.
+pub fn check_sanitizers(library: &Path, wanted: &Instrumentation) -> Result<()> {
+    for &sanitizer in &wanted.sanitizers {
+        let prefix = match sanitizer {
+            Sanitizer::Address => "__asan_init",
+            Sanitizer::Undefined => "__ubsan_handle_",
+        };
+        let cache = ReadCache::new(fs_err::File::open(library)?);
+        let file = object::File::parse(&cache).map_err(std::io::Error::other)?;
+        let is_its = |name: &str| name.contains(prefix);
+        let mut symbols = file.dynamic_symbols().chain(file.symbols());
+        if !symbols.any(|symbol| symbol.name().is_ok_and(is_its)) {
+            return Err(Error::NotSanitized(sanitizer.name()));
+        }
+    }
+    Ok(())
+}
+
+/// A shared library links with symbols missing, and the engine would then name only the first, mangled.
 pub fn check(library: &Path) -> Result<()> {
     // Other systems' linkers refuse such a library themselves, and with no `ldd` the engine still does.
     let listing = cfg!(target_os = "linux").then(|| {

@@ -10,6 +10,9 @@ use crate::build::error::{Error, Result};
 use crate::build::sdk::Sdk;
 use crate::project::SDK_FOLDER;
 
+/// In the build folder, for editors and clangd.
+pub const COMPILE_COMMANDS: &str = "compile_commands.json";
+
 /// The project's own copy of the SDK, or else one in the build folder.
 pub fn sdk_folder(project: &Project) -> Result<PathBuf> {
     let own = project.root.join(SDK_FOLDER);

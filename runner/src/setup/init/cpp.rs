@@ -90,15 +90,7 @@ pub fn scaffold(project: &Project, apply: bool, force: bool, ui: &mut dyn Ui) ->
         let backup = project.root.join("SConstruct.gdextest.bak");
         writer.back_up(&backup)?;
         write_atomically(&backup, &old)?;
-        let line_end = if old.windows(2).any(|pair| pair == b"\r\n") {
-            "\r\n"
-        } else {
-            "\n"
-        };
-        write_atomically(
-            &path,
-            &[old, scons::WIRING.replace('\n', line_end).into_bytes()].concat(),
-        )?;
+        write_atomically(&path, &scons::wired(&old))?;
         writer.say("wired the SConstruct, and kept the old one as", &backup);
     }
     Ok(())

@@ -8,8 +8,8 @@ use gdextest_verdict::Exit;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 pub struct Error {
-    message: String,
-    hint: Option<String>,
+    pub message: String,
+    pub hint: Option<String>,
 }
 
 impl<E: Explain> From<E> for Error {

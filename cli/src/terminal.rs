@@ -3,6 +3,7 @@
 use std::env;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use gdextest_report::{Console, ConsoleStyle};
 use gdextest_runner::Ui;
@@ -11,9 +12,31 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::args::Color;
 
+static STDOUT_HAS_EVENTS: AtomicBool = AtomicBool::new(false);
+
+/// From now on, what `out` would write to stdout goes to stderr.
+pub fn leave_stdout_to_events() {
+    STDOUT_HAS_EVENTS.store(true, Ordering::Relaxed);
+}
+
+/// Where reports for people go.
+pub fn out() -> Box<dyn Write> {
+    match STDOUT_HAS_EVENTS.load(Ordering::Relaxed) {
+        true => Box::new(io::stderr()),
+        false => Box::new(io::stdout()),
+    }
+}
+
+fn out_is_terminal() -> bool {
+    match STDOUT_HAS_EVENTS.load(Ordering::Relaxed) {
+        true => io::stderr().is_terminal(),
+        false => io::stdout().is_terminal(),
+    }
+}
+
 /// A closed pipe is the reader's choice, and no error.
 pub fn print(line: impl Display) {
-    let _ = writeln!(io::stdout(), "{line}");
+    let _ = writeln!(out(), "{line}");
 }
 
 pub fn note(text: impl Display) {
@@ -69,7 +92,7 @@ fn is_set(name: &str) -> bool {
     env::var_os(name).is_some_and(|value| !value.is_empty())
 }
 
-/// Whether stdout is a terminal that someone watches.
+/// Whether `out` is a terminal that someone watches.
 fn is_interactive() -> bool {
     const CI: [&str; 8] = [
         "CI",
@@ -86,7 +109,7 @@ fn is_interactive() -> bool {
             .into_iter()
             .any(is_set);
     let is_dumb = env::var_os("TERM").is_some_and(|name| name == "dumb");
-    !CI.into_iter().any(is_set) && reads_escapes && !is_dumb && io::stdout().is_terminal()
+    !CI.into_iter().any(is_set) && reads_escapes && !is_dumb && out_is_terminal()
 }
 
 fn wants_color(flag: Color, config: Option<bool>) -> bool {
@@ -101,9 +124,13 @@ fn wants_color(flag: Color, config: Option<bool>) -> bool {
 }
 
 /// `style.progress` holds only on a terminal.
-pub fn console(flag: Color, config: Option<bool>, style: ConsoleStyle) -> Console<io::Stdout> {
+pub fn console(
+    flag: Color,
+    config: Option<bool>,
+    style: ConsoleStyle,
+) -> Console<impl Write + use<>> {
     Console::new(
-        io::stdout(),
+        out(),
         ConsoleStyle {
             color: wants_color(flag, config),
             progress: style.progress && is_interactive(),

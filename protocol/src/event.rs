@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::failure::Failure;
 use crate::results::{Results, Run, TestResult};
+use crate::test::Test;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -51,9 +52,22 @@ pub enum Event {
 pub struct PlannedTest {
     pub suite: String,
     pub name: String,
+    pub file: String,
+    pub line: u32,
+    pub tags: Vec<String>,
 }
 
 impl PlannedTest {
+    pub fn of(test: &Test) -> Self {
+        Self {
+            suite: test.suite.clone(),
+            name: test.name.clone(),
+            file: test.file.clone(),
+            line: test.line,
+            tags: test.tags.clone(),
+        }
+    }
+
     pub fn id(&self) -> String {
         format!("{}.{}", self.suite, self.name)
     }

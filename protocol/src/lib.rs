@@ -14,6 +14,7 @@ pub mod results;
 pub mod select;
 pub mod settings;
 pub mod suites;
+pub mod target;
 pub mod test;
 pub mod text;
 pub mod wire;

@@ -6,13 +6,16 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::target::is_rust_path_of;
 use crate::test::Test;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {
     pub filter: Filter,
-    /// Pieces of text, one of which the id must contain.
+    /// Pieces of text, one of which must be in the id, or be the test's Rust path.
     pub fragments: Vec<String>,
+    /// What a Rust path may begin with.
+    pub crate_name: String,
     pub tags: Vec<String>,
     pub skip_tags: Vec<String>,
     /// When set, only these ids.
@@ -62,7 +65,9 @@ impl Selection {
     fn names(&self, suite: &str, name: &str) -> bool {
         let id = format!("{suite}.{name}");
         self.filter.accepts([&id, suite, name])
-            && none_or_any(&self.fragments, |fragment| id.contains(fragment))
+            && none_or_any(&self.fragments, |word| {
+                id.contains(word) || is_rust_path_of(word, &self.crate_name, suite, name)
+            })
             && self.only.as_ref().is_none_or(|ids| ids.contains(&id))
     }
 }

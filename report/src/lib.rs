@@ -6,6 +6,7 @@
 mod console;
 mod github;
 mod in_order;
+mod json_events;
 mod junit;
 pub mod merge;
 mod reporter;
@@ -14,6 +15,7 @@ mod reproducible;
 pub use console::{Console, ConsoleStyle};
 use gdextest_protocol::results::Results;
 pub use github::Annotations;
+pub use json_events::{JsonEvents, SourceFolders};
 pub use junit::junit;
 pub use reporter::Reporter;
 pub use reproducible::{Folders, Scrubber};

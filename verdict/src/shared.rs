@@ -78,13 +78,9 @@ impl SharedRunState {
         }
         let output_bytes = self.options.limits.passing_output_bytes;
         self.outcomes.expect(self.plan.order.len(), output_bytes);
-        let planned = |test: &Test| PlannedTest {
-            suite: test.suite.clone(),
-            name: test.name.clone(),
-        };
         self.report(Event::Planned {
             run: self.run.clone().into(),
-            tests: self.plan.tests().map(planned).collect(),
+            tests: self.plan.tests().map(PlannedTest::of).collect(),
         });
         // A process that listed tests goes on to run them, if they come first.
         if self.options.mode != Mode::Debugged {

@@ -87,7 +87,7 @@ pub struct PrepareArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Selection")]
 pub struct SelectionArgs {
-    /// Select the tests whose id contains one of these
+    /// Select tests by text in their id, by FILE or FILE:LINE, or by a Rust path such as a::b::c
     #[arg(value_name = "TEXT")]
     pub fragments: Vec<String>,
     /// Patterns for the id, suite or name, with * and ?, split by commas; a leading - excludes
@@ -131,6 +131,18 @@ pub enum DebuggerName {
     Lldb,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SanitizerName {
+    Address,
+    Undefined,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum MessageFormat {
+    Human,
+    Json,
+}
+
 #[derive(Args)]
 pub struct TestArgs {
     /// Run suites in this many engine processes, or `auto` for one a core
@@ -163,6 +175,12 @@ pub struct TestArgs {
     /// Run the tests under a debugger, with no deadlines
     #[arg(long, value_name = "NAME")]
     pub debugger: Option<DebuggerName>,
+    /// Build C++ tests with these sanitizers, whose reports fail their test
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    pub sanitize: Vec<SanitizerName>,
+    /// Measure which lines of your code the tests run
+    #[arg(long)]
+    pub coverage: bool,
     /// Only build, for later runs with --no-build
     #[arg(long, conflicts_with = "no_build")]
     pub no_run: bool,
@@ -192,6 +210,9 @@ pub struct OutputArgs {
     /// Write all that the engine prints to a file
     #[arg(long, value_name = "PATH", alias = "gdextest-raw-log")]
     pub raw_log: Option<PathBuf>,
+    /// With `json`, stream events on stdout, one a line, and move the report to stderr
+    #[arg(long, value_name = "FORMAT", default_value = "human")]
+    pub message_format: MessageFormat,
     /// Show only failures and the summary
     #[arg(short, long, conflicts_with = "verbose")]
     pub quiet: bool,
@@ -368,6 +389,17 @@ fn check_is_no_filter(word: &Path) -> Result<()> {
     )))
 }
 
+fn check_stdout_is_free(test: &TestArgs, flags: &RunnerFlags) -> Result<()> {
+    let other = match test.output.message_format {
+        MessageFormat::Json if test.debugger.is_some() => "--debugger",
+        MessageFormat::Json if flags.list => "--gdextest-list",
+        _ => return Ok(()),
+    };
+    Err(Error::usage(format!(
+        "--message-format json and {other} both need stdout"
+    )))
+}
+
 /// Takes the runner flags out first: the protocol reads those, for the CLI and the runtime alike.
 pub fn parse() -> Result<Cli> {
     let is_runner_flag = |argument: &OsString| {
@@ -390,6 +422,9 @@ pub fn parse() -> Result<Cli> {
         Command::Test(_) | Command::List(_) => {
             cli.runner_flags = RunnerFlags::parse(flags.iter().filter_map(|flag| flag.to_str()))
                 .map_err(Error::usage)?;
+            if let Command::Test(test) = &cli.command {
+                check_stdout_is_free(test, &cli.runner_flags)?;
+            }
             Ok(cli)
         }
         // `godot run` passes them on, and the others refuse them.

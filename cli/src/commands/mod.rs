@@ -1,5 +1,6 @@
 //! One function for each command.
 
+mod events;
 mod godot;
 mod man;
 mod options;
@@ -17,7 +18,7 @@ use gdextest_runner::Project;
 use gdextest_runner::build::cpp::scons;
 use gdextest_runner::pipeline::prepare::{self, Tools};
 use gdextest_runner::pipeline::report_files::ReportFiles;
-use gdextest_runner::pipeline::verify;
+use gdextest_runner::pipeline::{targets, verify};
 use gdextest_runner::setup::clean;
 use gdextest_runner::setup::doctor::{self, Finding};
 use gdextest_runner::setup::init::{self, InitOptions};
@@ -156,8 +157,10 @@ fn verify(root: &Path, args: &VerifyArgs) -> Result<Exit> {
         &mut Terminal::default(),
         args.prepare.options(false),
     );
-    let options = args.selection.options(&project, &RunnerFlags::default())?;
-    let outcome = verify::verify(&Tools::gather(&project, &prepare, ui)?, &options, ui)?;
+    let mut options = args.selection.options(&project, &RunnerFlags::default())?;
+    let tools = Tools::gather(&project, &prepare, ui)?;
+    targets::find(&mut options.tests.selection, &tools)?;
+    let outcome = verify::verify(&tools, &options, ui)?;
     for verify::Difference {
         id,
         what,

@@ -9,8 +9,9 @@ use gdextest_runner::pipeline::Debugger;
 use gdextest_runner::pipeline::failed::LastFailures;
 use gdextest_runner::pipeline::prepare::PrepareOptions;
 use gdextest_runner::pipeline::run::RunOptions;
+use gdextest_runner::project::{Instrumentation, Sanitizer};
 
-use crate::args::{DebuggerName, EngineArgs, PrepareArgs, SelectionArgs, TestArgs};
+use crate::args::{DebuggerName, EngineArgs, PrepareArgs, SanitizerName, SelectionArgs, TestArgs};
 use crate::error::Result;
 use crate::runtime::RUNTIME;
 
@@ -57,6 +58,7 @@ impl SelectionArgs {
             only_ignored: self.ignored,
             shard: self.shard.or(flags.selection.shard),
             shuffle: self.shuffle.or(flags.selection.shuffle),
+            ..Selection::default()
         };
         self.filter
             .iter()
@@ -66,6 +68,17 @@ impl SelectionArgs {
 }
 
 impl TestArgs {
+    pub fn instrumentation(&self) -> Instrumentation {
+        let sanitizers = self.sanitize.iter().map(|name| match name {
+            SanitizerName::Address => Sanitizer::Address,
+            SanitizerName::Undefined => Sanitizer::Undefined,
+        });
+        Instrumentation {
+            coverage: self.coverage,
+            sanitizers: sanitizers.collect(),
+        }
+    }
+
     pub fn options(&self, project: &Project, flags: &RunnerFlags) -> Result<RunOptions> {
         let mut options = self.selection.options(project, flags)?;
         options.debugger = self.debugger.map(|name| match name {
@@ -88,6 +101,8 @@ impl TestArgs {
     /// The command that runs tests again as this run did, up to its selection.
     pub fn rerun_words(&self, root: &std::path::Path, flags: &RunnerFlags) -> Vec<String> {
         let engine = &self.prepare.engine;
+        let sanitizers = self.instrumentation().sanitizers.into_iter();
+        let sanitizers: Vec<&str> = sanitizers.map(Sanitizer::name).collect();
         let valued = [
             (
                 "--project-root",
@@ -100,6 +115,10 @@ impl TestArgs {
             (
                 "--godot-version",
                 engine.godot_version.map(|version| version.to_string()),
+            ),
+            (
+                "--sanitize",
+                Some(sanitizers.join(",")).filter(|list| !list.is_empty()),
             ),
             ("--seed", self.seed.map(|seed| seed.to_string())),
             (

@@ -6,18 +6,19 @@ use std::path::{Path, PathBuf};
 use gdextest_protocol::flags::RunnerFlags;
 use gdextest_protocol::results::Results;
 use gdextest_report::{ConsoleStyle, Reporter};
-use gdextest_runner::Project;
 use gdextest_runner::files::{clear_report, write_atomically};
 use gdextest_runner::pipeline::outputs::{self, Output};
 use gdextest_runner::pipeline::prepare::Tools;
 use gdextest_runner::pipeline::report_files::{ReportFiles, annotations, scrubber};
 use gdextest_runner::pipeline::watch::Watcher;
-use gdextest_runner::pipeline::{failed, run};
+use gdextest_runner::pipeline::{failed, run, targets};
+use gdextest_runner::project::{self, Project};
 use gdextest_supervisor::interrupt;
 use gdextest_verdict::Exit;
 
+use super::events::Events;
 use crate::args::{PrepareArgs, SelectionArgs, TestArgs};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::terminal::{self, Terminal, note, print};
 
 /// Another engine process is worth its start when it would save this much.
@@ -42,8 +43,10 @@ pub fn list(
         .flatten()
         .try_for_each(|path| clear_report(path))?;
     let (project, ui, prepare) = (project?, &mut Terminal::default(), prepare.options(false));
-    let options = selection.options(&project, flags)?;
-    let tests = run::list(&Tools::gather(&project, &prepare, ui)?, &options, ui);
+    let mut options = selection.options(&project, flags)?;
+    let tools = Tools::gather(&project, &prepare, ui)?;
+    targets::find(&mut options.tests.selection, &tools)?;
+    let tests = run::list(&tools, &options, ui);
     outputs::remember_raw_log(&project, options.raw_log.as_ref());
     let mut tests = tests?;
     for test in &mut tests {
@@ -78,25 +81,44 @@ pub fn test(root: &Path, args: &TestArgs, flags: &RunnerFlags) -> Result<Exit> {
         json: args.output.json.iter().cloned().chain(from_flags).collect(),
         junit: args.output.junit.clone(),
     };
-    let once = || {
-        let project = Project::open(root);
+    let open = || {
+        Project::open(root).map(|mut project| {
+            project.instrumentation = args.instrumentation();
+            project
+        })
+    };
+    let format = args.output.message_format;
+    let once = |events: &mut Events| {
+        let project = open();
         let opened = project.as_ref().ok();
         let configured = opened.and_then(|project| project.config.test.raw_log.clone());
         let raw_log = args.output.raw_log.clone().or(configured);
+        events.check_apart(files.paths().chain(&raw_log))?;
         files.clear(raw_log.as_ref(), opened)?;
         let project = project?;
-        let exit = test_once(&project, root, args, flags, &files);
+        let exit = test_once(&project, root, args, flags, &files, events);
         outputs::remember_raw_log(&project, raw_log.as_ref());
         exit
     };
     if !args.watch {
-        return once();
+        return Ok(Events::around(format, once));
     }
+    let failed = |error| Events::around(format, |_| Err(error));
+    let ended = watch(args, &files, open, || Events::around(format, once));
+    Ok(ended.unwrap_or_else(failed))
+}
+
+fn watch(
+    args: &TestArgs,
+    files: &ReportFiles,
+    open: impl Fn() -> project::Result<Project>,
+    once: impl Fn() -> Exit,
+) -> Result<Exit> {
     let mut watcher = Watcher::new()?;
-    let mut project = Project::open(root)?;
+    let mut project = open()?;
     loop {
         // While the config is broken, the last good one says what to watch.
-        project = Project::open(root).unwrap_or(project);
+        project = open().unwrap_or(project);
         let logs = args
             .output
             .raw_log
@@ -106,7 +128,7 @@ pub fn test(root: &Path, args: &TestArgs, flags: &RunnerFlags) -> Result<Exit> {
             &project,
             &files.paths().chain(logs).cloned().collect::<Vec<_>>(),
         )?;
-        let exit = once().unwrap_or_else(Error::report);
+        let exit = once();
         if interrupt::requested() {
             return Ok(exit);
         }
@@ -121,6 +143,7 @@ fn test_once(
     args: &TestArgs,
     flags: &RunnerFlags,
     files: &ReportFiles,
+    events: &mut Events,
 ) -> Result<Exit> {
     let (ui, output, config) = (&mut Terminal::default(), &args.output, &project.config.test);
     let quiet = output.quiet || (!output.verbose && flags.quiet.unwrap_or(config.quiet));
@@ -133,6 +156,7 @@ fn test_once(
     }
     let prepare = args.prepare.options(quiet);
     let tools = Tools::gather(project, &prepare, ui)?;
+    targets::find(&mut options.tests.selection, &tools)?;
     if args.no_run {
         tools.build()?;
         note(format_args!(
@@ -154,9 +178,10 @@ fn test_once(
         config.color,
         style,
     ))];
-    if let Some(annotations) = annotations(std::io::stdout(), project) {
+    if let Some(annotations) = annotations(terminal::out(), project) {
         reporters.push(Box::new(annotations));
     }
+    reporters.extend(events.reporter(&tools));
     // Held until the files are written, which a first Ctrl-C must not cut short.
     let (mut results, fixture, _ctrl_c) = run::test(&tools, &options, &mut reporters, ui)?;
     if args.jobs.is_none()

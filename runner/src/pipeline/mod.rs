@@ -11,6 +11,7 @@ pub mod prepare;
 mod proof;
 pub mod report_files;
 pub mod run;
+pub mod targets;
 pub mod verify;
 pub mod watch;
 

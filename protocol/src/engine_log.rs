@@ -11,6 +11,11 @@ pub fn parse_panic(text: &str) -> Option<Failure> {
     located(Kind::Panic, place, lines.join("\n"))
 }
 
+pub fn is_engine_banner(line: &str) -> bool {
+    let version = line.split_once("Godot Engine v").map(|(_, rest)| rest);
+    version.is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
+}
+
 fn located(kind: Kind, place: &str, message: String) -> Option<Failure> {
     let (file, line) = place.rsplit_once(':')?;
     Some(Failure::at(kind, file, line.parse().ok()?, message))

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::is_default;
+use crate::trace::{Place, Trace};
 
 /// Decisions read this, and never the message. Users store the names in result files.
 #[derive(
@@ -65,6 +66,8 @@ pub struct Failure {
     pub message: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub kind: Kind,
+    #[serde(flatten)]
+    pub trace: Trace,
 }
 
 impl Failure {
@@ -74,6 +77,7 @@ impl Failure {
             line,
             message: message.into(),
             kind,
+            trace: Trace::default(),
         }
     }
 
@@ -81,9 +85,24 @@ impl Failure {
         Self::at(kind, "", 0, message)
     }
 
-    /// The same kind and place with other words.
+    /// The same failure in other words.
     pub fn saying(&self, message: impl Into<String>) -> Self {
-        Self::at(self.kind, &self.file, self.line, message)
+        Self::at(self.kind, &self.file, self.line, message).with(self.trace.clone())
+    }
+
+    pub fn with(self, trace: Trace) -> Self {
+        Self { trace, ..self }
+    }
+
+    pub fn place(&self) -> Place {
+        Place {
+            file: self.file.clone(),
+            line: self.line,
+        }
+    }
+
+    pub fn move_to(&mut self, place: Place) {
+        (self.file, self.line) = (place.file, place.line);
     }
 
     /// For an error or panic as it was logged: says in the message which of the two it is.

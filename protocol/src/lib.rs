@@ -3,6 +3,7 @@
 //!
 //! It starts no process, opens no file, judges nothing and does not link to Godot.
 
+pub mod dump;
 pub mod engine_log;
 pub mod event;
 pub mod failure;
@@ -17,6 +18,7 @@ pub mod suites;
 pub mod target;
 pub mod test;
 pub mod text;
+pub mod trace;
 pub mod wire;
 
 /// The version of gdextest, shared by the CLI and the runtime.

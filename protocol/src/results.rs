@@ -47,13 +47,6 @@ impl Results {
         }
     }
 
-    /// Every file that a result or a finding names.
-    pub fn files_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        let warnings = self.run.iter_mut().flat_map(|run| &mut run.warnings);
-        let in_results = self.results.iter_mut().flat_map(TestResult::files_mut);
-        in_results.chain(warnings.map(|warning| &mut warning.file))
-    }
-
     /// Reads a stored file, which may be older than some of today's keys.
     pub fn from_json(text: &str) -> serde_json::Result<Self> {
         let mut file: Self = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;

@@ -34,6 +34,8 @@ pub struct Marks {
     pub job: String,
     /// The text of a warning just before the engine's warnings of leaks, to show that those arrive.
     pub stderr: String,
+    /// Starts each line that a dying process prints about itself.
+    pub dump: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -86,6 +88,9 @@ pub enum Job {
     Quit,
 }
 
+/// Numbers a process's findings in the order in which they happened, which is not that of sending.
+pub type Serial = u64;
+
 /// From the runtime. The supervisor's only message is a list of jobs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Message {
@@ -100,15 +105,17 @@ pub enum Message {
     Unusable(Unusable),
     Started,
     /// Something that went wrong in the running job. The verdict decides how much it counts.
-    Finding(Failure),
+    Finding(Serial, Failure),
     /// The same, while no job was running.
     Outside(Failure),
     /// A finding of a hook around a whole script of GUT or gdUnit4.
     InHook(Failure),
     /// A script's tests are over, and its last hook runs until the next job starts. It has the hook's place and name.
     HookBegan(Failure),
-    /// A panic has begun. It matters only if the process does not survive it.
-    Panicking(Failure),
+    /// An error or panic that the test may yet expect or catch. It counts if the process dies first.
+    Unsettled(Serial, Failure),
+    /// The test has expected or caught it.
+    Settled(Serial),
     Finished(Finish),
     /// Some code called `exit`, and the process is about to end.
     ExitCalled,

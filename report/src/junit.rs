@@ -87,7 +87,18 @@ fn case(xml: &mut Xml, result: &TestResult) -> io::Result<()> {
                 Status::Pass => {}
                 Status::Skipped => with_message(xml, "skipped", &result.reason)?,
                 _ if result.failures.is_empty() => with_message(xml, "failure", "test failed")?,
-                _ => with_message(xml, "failure", &joined(&result.failures))?,
+                _ => {
+                    let (message, failures) = (joined(&result.failures), &result.failures);
+                    let mut text = message.clone();
+                    for failure in failures
+                        .iter()
+                        .filter(|failure| failure.trace.lines().next().is_some())
+                    {
+                        text += &format!("\n\n{}:", failure.place());
+                        text.extend(failure.trace.lines().map(|line| format!("\n{line}")));
+                    }
+                    with_text(xml, "failure", &message, &text)?;
+                }
             }
             for (name, text) in [
                 ("system-out", &result.output),
@@ -104,10 +115,13 @@ fn case(xml: &mut Xml, result: &TestResult) -> io::Result<()> {
 }
 
 fn with_message(xml: &mut Xml, name: &str, message: &str) -> io::Result<()> {
-    let message = legal(message);
+    with_text(xml, name, message, message)
+}
+
+fn with_text(xml: &mut Xml, name: &str, message: &str, text: &str) -> io::Result<()> {
     xml.create_element(name)
-        .with_attribute(("message", message.as_str()))
-        .write_text_content(BytesText::new(&message))
+        .with_attribute(("message", legal(message).as_str()))
+        .write_text_content(BytesText::new(&legal(text)))
         .map(drop)
 }
 

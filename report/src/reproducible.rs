@@ -112,6 +112,15 @@ impl Scrubber {
             if !result.reason.is_empty() {
                 result.reason = self.text(&result.reason, ids);
             }
+            for failure in &mut result.failures {
+                // Lines from debug information differ between compilers, and a hang's between runs.
+                if let Some(place) = std::mem::take(&mut failure.trace).first_place {
+                    failure.move_to(*place);
+                }
+                if is_in_standard_library(&failure.file) {
+                    (failure.file, failure.line) = (result.file.clone(), result.line);
+                }
+            }
             result.files_mut().for_each(|file| self.file(file));
             // Which tests shared a process, and how far the search got, depend on timing.
             let is_diagnosis =
@@ -122,6 +131,15 @@ impl Scrubber {
             }
         }
     }
+}
+
+/// Its lines move with every release of the toolchain.
+fn is_in_standard_library(file: &str) -> bool {
+    let file = file.replace('\\', "/");
+    file.starts_with("library/")
+        || ["/rustc/", "/rustlib/src/", "/include/c++/"]
+            .iter()
+            .any(|part| file.contains(part))
 }
 
 /// A RID is a count of the RIDs made, above a 32-bit index that stays small.

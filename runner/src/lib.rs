@@ -12,6 +12,7 @@ pub mod library;
 pub mod pipeline;
 pub mod project;
 pub mod setup;
+mod stacks;
 pub mod suites;
 mod ui;
 

@@ -15,6 +15,7 @@ use crate::baseline::{Baseline, Change};
 use crate::deadlines::Deadlines;
 use crate::pending::{self, PendingWork};
 use crate::sdk::Sdk;
+use crate::stack::throws;
 use crate::test_state::{self, TestState};
 use crate::waits::Since;
 use crate::{census, error_printing, link, objects, record, scene};
@@ -87,6 +88,7 @@ impl Attempt {
         context.baseline.renew_worlds();
         godot::global::seed(context.test.seed(context.settings.seed));
         census::begin_attempt();
+        throws::forget();
         context.sdk.select(context.index_in_sdk);
         Self {
             index,

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use godot::init::{ExtensionLibrary, InitLevel, InitStage, gdextension};
 
 use crate::engine_abi::{exit, logger};
-use crate::{census, driver, link, own_panics, record, shutdown};
+use crate::{census, driver, link, own_panics, record, shutdown, stack};
 
 struct Runtime;
 
@@ -22,11 +22,19 @@ unsafe impl ExtensionLibrary for Runtime {
             // Before the user's library runs, so that a crash in it is not taken for a missing runtime.
             InitStage::Core if link::connect() => {
                 own_panics::watch();
-                exit::watch(link::on_exit);
+                if link::is_supervised() {
+                    stack::begin();
+                }
+                exit::watch(|is_early| {
+                    link::on_exit(is_early);
+                    if is_early {
+                        stack::dump_at_exit();
+                    }
+                });
                 census::begin();
                 logger::install(record::engine_error);
             }
-            InitStage::Scene => logger::READS_BACKTRACES.store(true, Ordering::SeqCst),
+            InitStage::Scene => stack::scripts::ARE_THERE.store(true, Ordering::SeqCst),
             InitStage::MainLoop => driver::start(),
             _ => {}
         }
@@ -48,7 +56,7 @@ unsafe impl ExtensionLibrary for Runtime {
             }
             InitStage::Scene => {
                 shutdown::before_classes_go();
-                logger::READS_BACKTRACES.store(false, Ordering::SeqCst);
+                stack::scripts::ARE_THERE.store(false, Ordering::SeqCst);
             }
             InitStage::Core => {
                 exit::stop_watching();

@@ -34,6 +34,7 @@ mod sdk_abi;
 mod shutdown;
 mod signals;
 mod sound;
+mod stack;
 mod suites_file;
 mod test_state;
 mod waits;

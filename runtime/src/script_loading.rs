@@ -9,6 +9,7 @@ use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::outline::Outline;
 use gdextest_protocol::suites::is_gdscript;
 use gdextest_protocol::test::{BrokenScript, Test};
+use gdextest_protocol::trace::Trace;
 use godot::classes::{FileAccess, ResourceLoader, Script};
 use godot::init::is_editor_hint;
 use godot::prelude::*;
@@ -161,7 +162,7 @@ pub fn broken(file: &str, errors: Vec<Failure>) -> Box<Test> {
     let mut failures: Vec<Failure> = causes
         .map(|error| Failure {
             kind: Kind::Check,
-            ..error
+            ..error.with(Trace::default())
         })
         .collect();
     if !failures

@@ -7,12 +7,14 @@ use std::net::TcpStream;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use gdextest_protocol::dump::Cause;
 use gdextest_protocol::program::{OutputCheck, WantedOutput};
 use gdextest_protocol::settings::Settings;
 use gdextest_protocol::wire::{self, Job, LAUNCH_VARIABLE, Launch, Message, Tests};
 use gdextest_verdict::{Ending, Observation, Output};
 
 use crate::connection::{Connection, Heard};
+use crate::os;
 use crate::output::{Marks, Tee};
 use crate::process::{CannotStart, Process, Report};
 
@@ -20,6 +22,9 @@ use crate::process::{CannotStart, Process, Report};
 const CLOSE_LIMIT: Duration = Duration::from_secs(2);
 /// After a pause of our own, as under Ctrl-Z, an answer that is already on its way gets this long.
 const LAST_CHANCE: Duration = Duration::from_millis(50);
+
+/// A process that hangs gets this long to say where.
+const STACK_LIMIT: Duration = Duration::from_secs(1);
 
 /// What all engine processes of a run have in common.
 pub struct EngineSetup {
@@ -68,7 +73,8 @@ pub struct Engine {
     ended: Option<(Ending, Instant)>,
     started: Instant,
     deadline: Deadline,
-    hung: bool,
+    /// When it was found to hang.
+    hung: Option<Instant>,
 }
 
 impl Engine {
@@ -92,7 +98,7 @@ impl Engine {
             ended: None,
             started: Instant::now(),
             deadline: Deadline::new(Duration::MAX, None),
-            hung: false,
+            hung: None,
         })
     }
 
@@ -121,7 +127,12 @@ impl Engine {
             Input::Heard(Heard::Message(message)) => self.messages.push_back(message),
             Input::Heard(Heard::Closed) => self.closed = true,
             Input::Process(Report::Output(output)) => self.outputs.push_back(output),
-            Input::Process(Report::Ended(ending, last)) => {
+            Input::Process(Report::Ended(mut ending, last)) => {
+                if let (Ending::Crashed(name), Some(last), Some(_)) =
+                    (&mut ending, &last, &self.writer)
+                {
+                    explain_crash(name, last.dump.cause);
+                }
                 self.outputs.extend(last);
                 self.ended = Some((ending, Instant::now()));
                 self.connection.stop_waiting();
@@ -131,7 +142,10 @@ impl Engine {
 
     /// `now` is the time up to which all inputs have been received. Gives a notice that a job is slow.
     pub fn check_deadline(&mut self, now: Instant) -> Option<Observation> {
-        if self.is_debugged || self.hung || self.ended.is_some() {
+        if self.hung.is_some_and(|since| now > since + STACK_LIMIT) {
+            self.process.kill();
+        }
+        if self.is_debugged || self.hung.is_some() || self.ended.is_some() {
             return None;
         }
         let deadline = &mut self.deadline;
@@ -139,8 +153,10 @@ impl Engine {
         if elapsed > deadline.limit {
             let missed_at = *deadline.missed_at.get_or_insert_with(Instant::now);
             if now > missed_at + LAST_CHANCE {
-                self.hung = true;
-                self.process.kill();
+                self.hung = Some(Instant::now());
+                if self.writer.is_none() || !self.process.ask_for_stack() {
+                    self.process.kill();
+                }
             }
         }
         let due = deadline.slow_after.filter(|&due| elapsed >= due)?;
@@ -170,7 +186,7 @@ impl Engine {
         }
         self.on_end.take()?(ending);
         Some(Observation::Ended {
-            ending: if self.hung {
+            ending: if self.hung.is_some() {
                 Ending::Hung(self.deadline.limit)
             } else {
                 ending.clone()
@@ -178,6 +194,21 @@ impl Engine {
             elapsed: self.deadline.since.elapsed(),
             lifetime: self.started.elapsed(),
         })
+    }
+}
+
+/// The process may have died of something else while it described its first fault.
+fn explain_crash(name: &mut String, cause: Option<Cause>) {
+    match cause {
+        Some(Cause::Crash(number)) => *name = os::name_of(number),
+        Some(Cause::StackOverflow) => *name = "a stack overflow".to_owned(),
+        // Only the main thread has a spare stack on which to say so.
+        None if cfg!(unix) && *name == os::name_of(os::BAD_ACCESS) => {
+            *name =
+                "SIGSEGV with no stack left to show, as after a stack overflow on another thread"
+                    .to_owned();
+        }
+        _ => {}
     }
 }
 

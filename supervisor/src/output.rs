@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use gdextest_protocol::dump::Dump;
 use gdextest_protocol::engine_log::{Findings, Scanner};
 use gdextest_protocol::program::OutputCheck;
 use gdextest_protocol::wire;
@@ -26,9 +27,9 @@ pub struct Marks {
 impl Marks {
     pub fn new() -> io::Result<Self> {
         let job = format!("gdextest:{}", token::random()?);
-        let [stderr, end] = ["stderr", "end"].map(|name| format!("{job}:{name}"));
+        let [stderr, dump, end] = ["stderr", "dump", "end"].map(|name| format!("{job}:{name}"));
         Ok(Self {
-            of_runtime: wire::Marks { job, stderr },
+            of_runtime: wire::Marks { job, stderr, dump },
             end,
         })
     }
@@ -102,7 +103,7 @@ pub fn read(
     let (mut line, mut copied) = (Vec::new(), Vec::new());
     // A mark comes with a line end before it, which is not part of the output.
     let mut held_line_end = false;
-    let (mut has_stderr, mut skips_next) = (false, false);
+    let (mut has_stderr, mut skips_next, mut dump) = (false, false, Dump::default());
     loop {
         line.clear();
         let length = pipe
@@ -121,6 +122,7 @@ pub fn read(
                     ..scanner.take()
                 },
                 has_stderr,
+                dump,
             };
         }
         let held = std::mem::replace(&mut held_line_end, text.is_empty());
@@ -137,7 +139,10 @@ pub fn read(
                 text: kept.take(),
                 findings: scanner.take(),
                 has_stderr,
+                dump: Dump::default(),
             });
+        } else if let Some(json) = text.strip_prefix(&marks.of_runtime.dump) {
+            dump.read(json);
         } else {
             let blank: &[u8] = if held { b"\n" } else { b"" };
             let shown: &[u8] = if text.is_empty() { b"" } else { &line };

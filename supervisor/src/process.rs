@@ -113,6 +113,12 @@ impl Process {
         Ok(Self::default())
     }
 
+    /// Has the runtime print where its main thread stands, and end the process. It may not manage to.
+    pub fn ask_for_stack(&self) -> bool {
+        let group = self.group.lock().unwrap_or_else(PoisonError::into_inner);
+        group.as_ref().is_some_and(os::Group::ask_for_stack)
+    }
+
     pub fn kill(&self) {
         kill(&self.group);
     }

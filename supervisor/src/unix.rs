@@ -6,6 +6,8 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
+pub const BAD_ACCESS: i32 = Signal::SEGV.as_raw();
+
 /// Its leader waits on a pipe that only we hold open, and kills the group when that closes.
 pub struct Group {
     leader: Child,
@@ -27,6 +29,11 @@ impl Group {
             .spawn()?;
         Ok((group, child))
     }
+
+    /// With a signal that the group's other processes ignore.
+    pub fn ask_for_stack(&self) -> bool {
+        kill_process_group(Pid::from_child(&self.leader), Signal::WINCH).is_ok()
+    }
 }
 
 impl Drop for Group {
@@ -38,20 +45,23 @@ impl Drop for Group {
 }
 
 pub fn crash_name(status: ExitStatus) -> Option<String> {
-    let number = status.signal()?;
+    status.signal().map(name_of)
+}
+
+pub fn name_of(number: i32) -> String {
     let names = [
         (Signal::SEGV, "SIGSEGV, a bad memory access"),
         (Signal::ABORT, "SIGABRT, an abort"),
         (Signal::BUS, "SIGBUS"),
         (Signal::ILL, "SIGILL"),
         (Signal::TRAP, "SIGTRAP"),
-        (Signal::FPE, "SIGFPE"),
+        (Signal::FPE, "SIGFPE, such as a division by zero"),
         (Signal::KILL, "SIGKILL, perhaps for lack of memory"),
         (Signal::TERM, "SIGTERM"),
     ];
     let name = names.iter().find(|(signal, _)| signal.as_raw() == number);
-    Some(name.map_or_else(
+    name.map_or_else(
         || format!("signal {number}"),
         |(_, name)| (*name).to_owned(),
-    ))
+    )
 }

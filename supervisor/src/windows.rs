@@ -7,6 +7,8 @@ use std::process::{Child, Command, ExitStatus};
 
 use win32job::{ExtendedLimitInfo, Job};
 
+pub const BAD_ACCESS: i32 = 0xC000_0005_u32.cast_signed();
+
 /// Keeps the console's Ctrl-C from the engine, which would report it as a crash.
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 
@@ -23,10 +25,19 @@ impl Group {
             .inspect_err(|_| drop(child.kill()))?;
         Ok((Self { _job: job }, child))
     }
+
+    /// Windows has no signal to ask with.
+    pub fn ask_for_stack(&self) -> bool {
+        false
+    }
 }
 
 /// A crash ends a process with an NTSTATUS error as its exit code.
 pub fn crash_name(status: ExitStatus) -> Option<String> {
-    let code = status.code()?.cast_unsigned();
-    (code >= 0xC000_0000).then(|| format!("exception {code:#X}"))
+    let code = status.code()?;
+    (code.cast_unsigned() >= 0xC000_0000).then(|| name_of(code))
+}
+
+pub fn name_of(code: i32) -> String {
+    format!("exception {code:#X}")
 }

@@ -58,8 +58,8 @@ impl Attempt {
     }
 
     /// For a test whose process ended under it. `quit` says that the engine shut down in good order.
-    pub fn cut_short(test: &Test, mut end: End, quit: bool, options: &Options) -> Self {
-        let (kind, panics) = (end.kind(), std::mem::take(&mut end.output.panics));
+    pub fn cut_short(test: &Test, end: End, quit: bool, options: &Options) -> Self {
+        let (kind, trace) = (end.kind(), end.trace());
         let message = match &end.ending {
             Ending::Hung(_) => format!(
                 "timed out: the test did not return within {}, so the engine was killed",
@@ -72,12 +72,26 @@ impl Attempt {
             micros: end.elapsed.as_micros().try_into().unwrap_or(u64::MAX),
             ..Finish::default()
         };
-        let mut attempt = Self::finished(finish, end.output, options.checks_of(test));
+        let checks = Checks {
+            // Even an allowed panic may be why the engine has aborted.
+            panics: Level::Fail,
+            ..options.checks_of(test)
+        };
+        let mut attempt = Self::finished(finish, end.output, checks);
         attempt.crashed = kind != Kind::Timeout;
-        attempt.failures.push(Failure::of_test(kind, test, message));
-        let explain =
-            |panic: &Failure| panic.saying(format!("panic before that: {}", panic.message));
-        attempt.failures.extend(panics.iter().map(explain));
+        let is_report = |failure: &&mut Failure| failure.kind == Kind::Sanitizer;
+        match attempt.failures.last_mut().filter(is_report) {
+            // The sanitizer has ended the process, from within the faulty call.
+            Some(report) if attempt.crashed && !quit => {
+                report.trace = trace;
+                if report.file.is_empty() {
+                    (report.file, report.line) = (test.file.clone(), test.line);
+                } else if let Some(raw) = &mut report.trace.raw {
+                    raw.is_vague = false;
+                }
+            }
+            _ => (attempt.failures).push(Failure::of_test(kind, test, message).with(trace)),
+        }
         attempt
     }
 

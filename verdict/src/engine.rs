@@ -1,6 +1,6 @@
 //! Gathers one engine process's observations into its steps: start-up, each job, and the end.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{BTreeMap, HashSet};
 use std::mem::take;
 use std::time::Duration;
 
@@ -8,12 +8,10 @@ use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::ids::IdLimits;
 use gdextest_protocol::suites::is_frameworks;
 use gdextest_protocol::test::Test;
-use gdextest_protocol::wire::{AliveAtExit, Finish, Message, Unusable};
+use gdextest_protocol::trace::Trace;
+use gdextest_protocol::wire::{AliveAtExit, Finish, Message, Serial, Unusable};
 
 use crate::observation::{Ending, EngineId, Observation, Output};
-
-/// This many of a job's latest panics are kept, to explain an abort.
-const REMEMBERED_PANICS: usize = 3;
 
 /// What the engine reported during one job, or during its start-up or shutdown.
 #[derive(Default)]
@@ -23,7 +21,6 @@ pub struct JobOutput {
     pub findings: Vec<Failure>,
     /// Findings from just before the job, when none was running.
     pub outside: Vec<Failure>,
-    pub panics: VecDeque<Failure>,
     pub printed: Output,
     /// Somebody read the output. Otherwise `printed` is empty.
     pub was_read: bool,
@@ -67,6 +64,9 @@ pub struct Engine {
     /// The hook that is running after a script's tests.
     pub hook: Option<Failure>,
     current: JobOutput,
+    /// The running job's findings, with the errors and panics that it has not settled yet.
+    found: BTreeMap<Serial, Failure>,
+    unsettled: BTreeMap<Serial, Failure>,
 }
 
 impl Engine {
@@ -96,14 +96,30 @@ impl Engine {
                 ending,
                 elapsed,
                 lifetime,
-            } => Some(Step::Ended(End {
-                ending: self.ended_by.take().unwrap_or(ending),
-                elapsed,
-                lifetime,
-                output: take(&mut self.current),
-            })),
+            } => {
+                // What went wrong before a death is often its cause.
+                for (serial, fault) in take(&mut self.unsettled) {
+                    self.found.entry(serial).or_insert(fault);
+                }
+                Some(Step::Ended(End {
+                    ending: self.ended_by.take().unwrap_or(ending),
+                    elapsed,
+                    lifetime,
+                    output: self.take_output(),
+                }))
+            }
             Observation::NotStarted(reason) => Some(Step::NotStarted(reason)),
         }
+    }
+
+    /// With the findings in the order in which they happened.
+    fn take_output(&mut self) -> JobOutput {
+        let mut output = take(&mut self.current);
+        output
+            .findings
+            .splice(..0, take(&mut self.found).into_values());
+        self.unsettled.clear();
+        output
     }
 
     fn hear(&mut self, message: Message) -> Option<Step> {
@@ -113,7 +129,7 @@ impl Engine {
             Message::Started => (current.started, self.hook) = (true, None),
             Message::HookBegan(hook) => self.hook = Some(hook),
             Message::InHook(finding) => return Some(Step::FoundInHook(finding)),
-            Message::Finding(finding) => current.findings.push(finding),
+            Message::Finding(serial, finding) => drop(self.found.insert(serial, finding)),
             Message::Outside(finding) => {
                 if let Some(hook) = &self.hook {
                     let message = format!("in {}: {}", hook.message, finding.message);
@@ -122,12 +138,8 @@ impl Engine {
                 current.outside.push(finding.clone());
                 return Some(Step::FoundOutside(finding));
             }
-            Message::Panicking(panic) => {
-                if current.panics.len() == REMEMBERED_PANICS {
-                    current.panics.pop_front();
-                }
-                current.panics.push_back(panic);
-            }
+            Message::Unsettled(serial, fault) => drop(self.unsettled.insert(serial, fault)),
+            Message::Settled(serial) => drop(self.unsettled.remove(&serial)),
             Message::ExitCalled => drop(self.ended_by.get_or_insert(Ending::ExitCalled)),
             Message::RuntimePanicked(panic) => self.runtime_panic = Some(panic),
             Message::Unloaded(alive) | Message::LastLook(alive) => self.alive_at_exit = Some(alive),
@@ -140,7 +152,7 @@ impl Engine {
                 return Some(Step::Listed {
                     engine_version,
                     tests,
-                    output: take(current),
+                    output: self.take_output(),
                 });
             }
             Message::Unusable(reason) => {
@@ -149,7 +161,7 @@ impl Engine {
             }
             Message::Finished(finish) => {
                 self.ids.include(finish.ids);
-                return Some(Step::Finished(finish, take(current)));
+                return Some(Step::Finished(finish, self.take_output()));
             }
         }
         None
@@ -206,5 +218,11 @@ impl End {
     /// `when` starts the sentence, as in "during shutdown".
     pub fn failure(&self, when: &str) -> Failure {
         Failure::nowhere(self.kind(), format!("{when}, the engine {}", self.ending))
+            .with(self.trace())
+    }
+
+    /// Where the process stood as it died, if it could say.
+    pub fn trace(&self) -> Trace {
+        Trace::of(self.output.printed.dump.frames.clone(), true)
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use gdextest_protocol::dump::Dump;
 use gdextest_protocol::engine_log::Findings;
 use gdextest_protocol::text::format_ms;
 use gdextest_protocol::wire::Message;
@@ -36,12 +37,15 @@ pub struct Output {
     pub findings: Findings,
     /// The runtime's mark on stderr has arrived, so the engine's warnings of leaks would have too.
     pub has_stderr: bool,
+    /// What the process said of itself as it died.
+    pub dump: Dump,
 }
 
 impl Output {
     pub fn followed_by(mut self, later: Self) -> Self {
         self.text += &later.text;
         self.findings.append(later.findings);
+        self.dump = later.dump;
         self.has_stderr |= later.has_stderr;
         self
     }

@@ -133,8 +133,10 @@ impl Outcomes {
             report(Event::Explained { position, cause });
         }
         for mut entry in self.outside.into_values() {
-            // Several processes add to one entry, in no fixed order.
+            // Several processes add to one entry, in no fixed order. A process's end follows its causes.
             entry.failures.sort();
+            let is_end = |kind| matches!(kind, Kind::Crash | Kind::Timeout | Kind::Quit);
+            entry.failures.sort_by_key(|failure| is_end(failure.kind));
             results.push(entry.clone());
             report(Event::RunFailed { entry });
         }

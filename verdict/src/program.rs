@@ -23,7 +23,7 @@ pub fn judge(
     end: End,
     had_failed: bool,
 ) -> Attempt {
-    let (test, kind) = (program.test(), end.kind());
+    let (test, kind, trace) = (program.test(), end.kind(), end.trace());
     let mut job = end.output.with_printed_errors();
     let mut findings = std::mem::take(&mut job.outside);
     let has_come = |text: &&String| findings.iter().any(|finding| is_error_with(finding, text));
@@ -33,7 +33,15 @@ pub fn judge(
         .filter(|text| !has_come(text))
         .collect();
     findings.retain(|finding| !program.expects(finding));
-    let mut add = |kind, message: String| findings.push(Failure::of_test(kind, &test, message));
+    let mut add = |kind, message: String| {
+        let is_death = matches!(kind, Kind::Crash | Kind::Timeout | Kind::Quit);
+        let trace = if is_death {
+            trace.clone()
+        } else {
+            Default::default()
+        };
+        findings.push(Failure::of_test(kind, &test, message).with(trace));
+    };
     for text in missing {
         add(
             Kind::MissingError,

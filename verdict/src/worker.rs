@@ -253,9 +253,9 @@ impl Worker {
             (Stage::Dismissed, ..) => return,
             (.., Some(hook)) => {
                 let quit = engine.alive_at_exit.as_ref().map_or("", |_| ", which quit");
-                let death = end.failure(&format!("in {}{quit}", hook.message));
-                let failure = Failure::at(death.kind, &hook.file, hook.line, death.message);
-                self.found_in_hook(failure, &end.output.printed.text, shared);
+                let mut death = end.failure(&format!("in {}{quit}", hook.message));
+                death.move_to(hook.place());
+                self.found_in_hook(death, &end.output.printed.text, shared);
             }
             (Stage::Starting, ..) => return startup::never_listed(engine, end, host, shared),
             (Stage::Program { has_failed }, Some(position), _) => {

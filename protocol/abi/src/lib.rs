@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 
 /// Raised on any change to the types below. It is the first field of [`Suite`] in every version.
 /// Flags and entries of [`Host`] are only added, at the end, so a runtime also serves older SDKs.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 pub const SUITE_CLASS: &str = "GdextestTable";
 pub const SUITE_METHOD: &str = "table";
@@ -203,4 +203,9 @@ pub struct Host {
     pub expect_quit: extern "C" fn(Place) -> Refusal,
     /// The SDK has cut short work that the test left pending. An autoload may have been relying on it.
     pub ended_pending_work: extern "C" fn(),
+
+    /// From any thread: a C++ exception with this address is being thrown. 0 is for one that has none yet.
+    pub thrown: extern "C" fn(exception: usize),
+    /// As `fail`, but at the line that threw the exception, if that is known.
+    pub fail_thrown: extern "C" fn(Place, message: Text, exception: usize),
 }

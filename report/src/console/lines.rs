@@ -3,20 +3,24 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+use gdextest_protocol::engine_log::is_engine_banner;
 use gdextest_protocol::failure::Failure;
 use gdextest_protocol::results::TestResult;
+use gdextest_protocol::text::count;
 
 pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const RED: Style = AnsiColor::Red.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 pub const PLAIN: Style = Style::new();
 /// The rest of a test's output is in the JSON and JUnit files.
-const OUTPUT_LINES: usize = 100;
+const FIRST_LINES: usize = 50;
+const LAST_LINES: usize = 100;
 
 pub struct Lines<W: Write> {
     out: io::BufWriter<W>,
     color: bool,
     progress_shown: bool,
+    start_up: StartUp,
 }
 
 impl<W: Write> Lines<W> {
@@ -25,6 +29,7 @@ impl<W: Write> Lines<W> {
             out: io::BufWriter::new(out),
             color,
             progress_shown: false,
+            start_up: StartUp::default(),
         }
     }
 
@@ -62,33 +67,76 @@ impl<W: Write> Lines<W> {
     pub fn warnings(&mut self, warnings: &[Failure]) -> io::Result<()> {
         warnings
             .iter()
-            .try_for_each(|warning| self.indented(YELLOW, &format!("warning: {warning}")))
+            .try_for_each(|warning| self.finding(YELLOW, "warning: ", warning))
+    }
+
+    fn finding(&mut self, color: Style, label: &str, finding: &Failure) -> io::Result<()> {
+        self.indented(color, &format!("{label}{finding}"))?;
+        (finding.trace.lines()).try_for_each(|line| self.indented(color, &line))
     }
 
     pub fn details(&mut self, result: &TestResult) -> io::Result<()> {
         if !result.reason.is_empty() {
             self.indented(PLAIN, &format!("skipped: {}", result.reason))?;
         }
-        result
-            .failures
-            .iter()
-            .try_for_each(|failure| self.indented(PLAIN, &failure.to_string()))?;
+        (result.failures.iter()).try_for_each(|failure| self.finding(PLAIN, "", failure))?;
         self.warnings(&result.warnings)?;
-        let lines: Vec<&str> = result.output.trim_end().lines().collect();
-        if result.status.failed() && !lines.is_empty() {
-            let hidden = lines.len().saturating_sub(OUTPUT_LINES);
-            self.indented(
-                PLAIN,
-                &if hidden > 0 {
-                    format!("output (its last {OUTPUT_LINES} lines):")
-                } else {
-                    "output:".to_owned()
-                },
-            )?;
-            lines[hidden..]
-                .iter()
-                .try_for_each(|line| self.line(PLAIN, format!("    | {line}").trim_end()))?;
+        if result.status.failed() {
+            self.output(&result.output)?;
         }
         Ok(())
+    }
+
+    fn output(&mut self, output: &str) -> io::Result<()> {
+        let all: Vec<&str> = output.trim_end().lines().collect();
+        let repeated = self.start_up.repeated_lines(&all);
+        let lines = &all[repeated..];
+        if lines.is_empty() {
+            return Ok(());
+        }
+        self.indented(
+            PLAIN,
+            if repeated > 0 {
+                "output, after the same start as above:"
+            } else {
+                "output:"
+            },
+        )?;
+        let hidden = lines.len().saturating_sub(FIRST_LINES + LAST_LINES);
+        for (index, line) in lines.iter().enumerate() {
+            if !(FIRST_LINES..FIRST_LINES + hidden).contains(&index) {
+                self.line(PLAIN, format!("    | {line}").trim_end())?;
+            } else if index == FIRST_LINES {
+                self.indented(PLAIN, &format!("[{} left out]", count(hidden, "line")))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How the first output that holds a whole process's began.
+#[derive(Default)]
+struct StartUp(Vec<String>);
+
+impl StartUp {
+    fn repeated_lines(&mut self, lines: &[&str]) -> usize {
+        if !lines
+            .iter()
+            .take(FIRST_LINES)
+            .any(|line| is_engine_banner(line))
+        {
+            return 0;
+        }
+        let same = self
+            .0
+            .iter()
+            .zip(lines)
+            .take_while(|(seen, line)| seen == line)
+            .count();
+        if self.0.is_empty() {
+            self.0
+                .extend(lines.iter().take(FIRST_LINES).map(|&line| line.to_owned()));
+        }
+        same
     }
 }

@@ -86,15 +86,20 @@ impl<W: Write> Lines<W> {
         label: &str,
         results: impl Iterator<Item = &'a TestResult>,
     ) -> io::Result<()> {
-        let ids: Vec<String> = results.map(TestResult::id).collect();
-        if !ids.is_empty() {
-            self.line(
-                color,
-                &format!("{label} {}, listed below:", count(ids.len(), "test")),
-            )?;
+        let results: Vec<&TestResult> = results.collect();
+        if !results.is_empty() {
+            let tests = count(results.len(), "test");
+            self.line(color, &format!("{label} {tests}, listed below:"))?;
         }
-        ids.iter()
-            .try_for_each(|id| self.line(color, &format!("{label} {id}")))
+        for result in results {
+            self.line(color, &format!("{label} {}", result.id()))?;
+            // Its details may be many screens above.
+            if let Some(first) = result.failures.first() {
+                let headline = first.saying(first.message.lines().next().unwrap_or_default());
+                self.indented(PLAIN, &headline.to_string())?;
+            }
+        }
+        Ok(())
     }
 
     fn rerun_line(&mut self, rerun: Option<&[String]>, failed: &[String]) -> io::Result<()> {

@@ -14,7 +14,7 @@ use crate::files::{read_note, relative, write_atomically, write_note};
 use crate::library::Library;
 use crate::project::BUILD_NOTE;
 
-/// Holds no absolute path, so the build folder works wherever it is copied to.
+/// Names its files by relative paths, so the build folder works wherever it is copied to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Built {
     pub library: Library,
@@ -23,6 +23,9 @@ pub struct Built {
     /// Missing in the note of an older release.
     #[serde(default)]
     pub source_digest: Option<String>,
+    /// The project's root during the build, from which the paths in debug information count.
+    #[serde(default)]
+    pub root: Option<PathBuf>,
     /// The test library, if there is one.
     #[serde(flatten)]
     tests: Option<Binary>,
@@ -104,6 +107,7 @@ impl Built {
         let built = Self {
             library,
             settings,
+            root: Some(project.root.clone()),
             source_digest: Some(made.inputs.digest(project)?),
             tests: Some(Binary::of(
                 made.file,
@@ -137,6 +141,7 @@ impl Built {
         let built = Self {
             library: Library::none(api_level),
             settings: Exports::default(),
+            root: Some(project.root.clone()),
             source_digest: Some(inputs.digest(project)?),
             tests: None,
             own: libraries

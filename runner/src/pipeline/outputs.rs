@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use gdextest_fixture::{Stamp, owned};
+use gdextest_protocol::engine_log::is_engine_banner;
 use gdextest_protocol::results::Results;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -83,11 +84,6 @@ struct Listed {
     _suite: IgnoredAny,
     #[serde(rename = "name")]
     _name: IgnoredAny,
-}
-
-fn is_engine_banner(line: &str) -> bool {
-    let version = line.split_once("Godot Engine v").map(|(_, rest)| rest);
-    version.is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
 }
 
 fn is_source(path: &Path) -> bool {

@@ -46,7 +46,7 @@ pub struct Prepared {
     pub fixture: Fixture,
     pub suites: Found,
     pub digest: String,
-    source_digest: Option<String>,
+    pub(super) built: Built,
     pub(crate) environment: Environment,
     /// Names the engine and any Blender, on which the import's products depend.
     import_tools: String,
@@ -68,7 +68,7 @@ impl Prepared {
             }
         }
         Run {
-            source_digest: self.source_digest.clone(),
+            source_digest: self.built.source_digest.clone(),
             portable_fixture_digest: (portable != self.digest).then_some(portable),
             checks,
             ..Run::default()
@@ -241,7 +241,7 @@ impl<'a> Tools<'a> {
             fixture,
             suites,
             digest: synced.digest,
-            source_digest: built.source_digest.clone(),
+            built: built.clone(),
             environment,
             import_tools,
             needs_import: synced.needs_import,

@@ -24,7 +24,7 @@ use super::prepare::{Prepared, Tools};
 use super::proof;
 use crate::Ui;
 use crate::config::{Config, Jobs};
-use crate::library::Library;
+use crate::stacks::Stacks;
 
 #[derive(Clone, Debug)]
 pub struct RunOptions {
@@ -156,8 +156,10 @@ pub fn list(tools: &Tools, options: &RunOptions, ui: &mut dyn Ui) -> Result<Vec<
     };
     let mut verdict = Verdict::new(options, Run::default());
     let library = &tools.library;
-    let reporter = &mut Vec::new();
-    supervisor.run(&mut verdict, &mut FromProjectRoot { library, reporter });
+    supervisor.run(
+        &mut verdict,
+        &mut Locating::new(tools, &prepared, &mut Vec::new()),
+    );
     let mut tests = verdict.into_list()?;
     tests
         .iter_mut()
@@ -210,29 +212,40 @@ pub(super) fn supervise(
         run.libraries = prepared.fixture_dir.library_hashes(&prepared.fixture)?;
     }
     let mut verdict = Verdict::new(options.for_verdict(prepared), run);
-    let library = &tools.library;
-    let mut listener = FromProjectRoot { library, reporter };
+    let mut listener = Locating::new(tools, prepared, reporter);
     supervisor.run(&mut verdict, &mut listener);
     let mut results = verdict.finish(|event| listener.event(event))?;
-    results.files_mut().for_each(|file| library.rebase(file));
+    let stacks = &mut listener.stacks;
+    results
+        .results
+        .iter_mut()
+        .for_each(|result| stacks.locate_in(result));
+    let warnings = results.run.iter_mut().flat_map(|run| &mut run.warnings);
+    warnings.for_each(|warning| stacks.locate(warning, None));
     Ok(reporter.end(results))
 }
 
-/// Passes events on, with the library's source files named from the project's root.
-struct FromProjectRoot<'a> {
-    library: &'a Library,
+/// Passes events on, with each failure at the user's own line, and files named from the project's root.
+struct Locating<'a> {
+    stacks: Stacks,
     reporter: &'a mut dyn Reporter,
 }
 
-impl Listener for FromProjectRoot<'_> {
+impl<'a> Locating<'a> {
+    fn new(tools: &Tools, prepared: &Prepared, reporter: &'a mut dyn Reporter) -> Self {
+        let fixture = prepared.fixture_dir.folder().to_owned();
+        let stacks = Stacks::new(tools.project, &prepared.built, fixture);
+        Self { stacks, reporter }
+    }
+}
+
+impl Listener for Locating<'_> {
     fn event(&mut self, mut event: Event) {
         if let Event::Finished { result, .. }
         | Event::Amended { result, .. }
         | Event::RunFailed { entry: result } = &mut event
         {
-            result
-                .files_mut()
-                .for_each(|file| self.library.rebase(file));
+            self.stacks.locate_in(result);
         }
         self.reporter.event(&event);
     }

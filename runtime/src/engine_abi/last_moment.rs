@@ -45,7 +45,7 @@ unsafe extern "C" fn free(token: *mut c_void, _: *mut c_void, _: *mut c_void) {
 }
 
 #[cfg(unix)]
-fn stay_loaded() -> bool {
+pub fn stay_loaded() -> bool {
     // SAFETY: the address is in this library, and `dladdr` fills in the path of its file.
     unsafe {
         let mut library: libc::Dl_info = std::mem::zeroed();
@@ -56,7 +56,7 @@ fn stay_loaded() -> bool {
 }
 
 #[cfg(windows)]
-fn stay_loaded() -> bool {
+pub fn stay_loaded() -> bool {
     const PIN: u32 = 1;
     const FROM_ADDRESS: u32 = 4;
     #[link(name = "kernel32")]

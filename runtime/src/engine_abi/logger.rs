@@ -7,15 +7,13 @@ use std::cell::RefCell;
 use std::ffi::c_void;
 use std::ptr::NonNull;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use gdextest_protocol::failure::{Failure, Kind};
-use gdextest_protocol::suites;
-use godot::builtin::{Array, GString, StringName};
-use godot::classes::{Os, RefCounted, ScriptBacktrace};
+use godot::builtin::{GString, StringName};
+use godot::classes::{Os, RefCounted};
 use godot::meta::ToGodot;
 use godot::obj::{Gd, InstanceId, Singleton};
-use godot::sys::{self, GodotFfi};
+use godot::sys;
 
 const CLASS: &str = "GdextestLogger";
 const ERROR_TYPE_WARNING: i64 = 1;
@@ -27,9 +25,6 @@ type OnError = fn(Failure, Option<String>);
 static ON_ERROR: OnceLock<OnError> = OnceLock::new();
 
 thread_local!(static INSTALLED: RefCell<Option<Gd<RefCounted>>> = const { RefCell::new(None) });
-
-/// Scripts' backtraces can be read only while gdext has the engine's scene classes.
-pub static READS_BACKTRACES: AtomicBool = AtomicBool::new(false);
 
 /// At the Core level, which is as early as an extension runs.
 pub fn install(on_error: OnError) {
@@ -112,9 +107,9 @@ unsafe extern "C" fn log_error(
     _: sys::GDExtensionTypePtr,
 ) {
     // SAFETY: the engine passes eight pointers of the types above, with each integer as an i64.
-    // gdext's GString is the engine's, with no wrapping; its Array is not, and is copied.
+    // gdext's GString is the engine's, with no wrapping.
     unsafe {
-        let [function, file, line, code, rationale, _, kind, backtraces] =
+        let [function, file, line, code, rationale, _, kind, _] =
             *arguments.cast::<[sys::GDExtensionConstTypePtr; 8]>();
         if *kind.cast::<i64>() == ERROR_TYPE_WARNING {
             return;
@@ -122,40 +117,13 @@ unsafe extern "C" fn log_error(
         let read_string =
             |string: sys::GDExtensionConstTypePtr| (*string.cast::<GString>()).to_string();
         let rationale = read_string(rationale);
-        let mut error = Failure {
-            kind: Kind::Error,
-            file: read_string(file),
-            line: u32::try_from(*line.cast::<i64>()).unwrap_or(0),
-            message: if rationale.is_empty() {
-                read_string(code)
-            } else {
-                rationale
-            },
+        let message = match rationale.is_empty() {
+            true => read_string(code),
+            false => rationale,
         };
+        let line = u32::try_from(*line.cast::<i64>()).unwrap_or(0);
+        let error = Failure::at(Kind::Error, read_string(file), line, message);
         let ended = (*kind.cast::<i64>() == ERROR_TYPE_SCRIPT).then(|| read_string(function));
-        let reads_backtraces = READS_BACKTRACES.load(Ordering::SeqCst) && ended.is_none();
-        if reads_backtraces && godot::init::is_main_thread() {
-            locate_in_script(&mut error, &Array::new_from_sys(backtraces));
-        }
         ON_ERROR.get().inspect(|on_error| on_error(error, ended));
     }
-}
-
-/// When a script caused the error, its line says more than the engine's own.
-fn locate_in_script(error: &mut Failure, backtraces: &Array<Gd<ScriptBacktrace>>) {
-    if let Some(place) = users_frame(backtraces) {
-        (error.file, error.line) = place;
-    }
-}
-
-/// The file and line of the innermost frame that is not of our own scripts.
-pub fn users_frame(backtraces: &Array<Gd<ScriptBacktrace>>) -> Option<(String, u32)> {
-    backtraces.iter_shared().find_map(|trace| {
-        let place = |frame| {
-            let line = u32::try_from(trace.get_frame_line(frame)).unwrap_or(0);
-            (trace.get_frame_file(frame).to_string(), line)
-        };
-        let mut frames = (0..trace.get_frame_count()).map(place);
-        frames.find(|(file, _)| !suites::is_ours(file))
-    })
 }

@@ -4,9 +4,11 @@
 //! Until `take_hold` is called, nothing here does anything.
 
 use std::ffi::c_int;
+use std::io::{Cursor, Write};
 use std::sync::OnceLock;
 
-use gdextest_protocol::wire::Marks;
+use gdextest_protocol::dump;
+use gdextest_protocol::wire::{self, Marks};
 
 /// Copies of stdout and stderr, which stay whole whatever is done to the originals.
 struct Streams([c_int; 2]);
@@ -25,6 +27,11 @@ impl Streams {
             // SAFETY: `dup2` takes any descriptors, and leaves the stream as it is if one is bad.
             unsafe { libc::dup2(copy, stream) };
         }
+    }
+
+    fn write(&self, bytes: &[u8]) {
+        // SAFETY: the buffer is valid for its length.
+        unsafe { libc::write(self.0[0], bytes.as_ptr().cast(), bytes.len() as _) };
     }
 
     /// A full pipe that is non-blocking drops what is written to it.
@@ -55,9 +62,32 @@ pub fn mark_end_of_job() {
     };
     streams.block_and_flush();
     BEFORE_TESTS.get().inspect(|streams| streams.put_back());
-    let line = format!("\n{}\n", marks.job);
-    // SAFETY: the buffer is valid for its length.
-    unsafe { libc::write(streams.0[0], line.as_ptr().cast(), line.len() as _) };
+    streams.write(format!("\n{}\n", marks.job).as_bytes());
+}
+
+pub fn is_read() -> bool {
+    SUPERVISORS.get().is_some()
+}
+
+/// Allocates nothing. A line that does not fit the buffer is left out.
+pub fn write_dump(line: &dump::Line, buffer: &mut [u8]) {
+    let Some((streams, marks)) = SUPERVISORS.get() else {
+        return;
+    };
+    let mut text = Cursor::new(buffer);
+    if write!(text, "\n{}", marks.dump)
+        .and_then(|()| wire::write(&mut text, line))
+        .is_ok()
+    {
+        streams.write(&text.get_ref()[..text.position() as usize]);
+    }
+}
+
+/// What a dying process has printed may still be in the C library's buffers.
+pub fn flush() {
+    SUPERVISORS
+        .get()
+        .inspect(|(streams, _)| streams.block_and_flush());
 }
 
 /// For the shutdown, whose warnings of leaks are only printed.

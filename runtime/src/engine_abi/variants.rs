@@ -42,3 +42,8 @@ pub fn try_call(callable: &Callable) -> Option<Variant> {
     }
     (error.error == sys::GDEXTENSION_CALL_OK).then_some(returned)
 }
+
+/// The address of some code of the engine's own.
+pub fn engine_address() -> usize {
+    sys::interface_fn!(variant_call) as usize
+}

@@ -1,15 +1,16 @@
 //! The class that the GDScript SDK calls. Each method hands over to the module in charge.
 
+use crate::stack::scripts;
 use gdextest_protocol::failure::{Failure, Kind};
-use godot::classes::{Engine, ScriptBacktrace};
+use gdextest_protocol::trace::{Frame, RawFrame, Trace};
+use godot::classes::ScriptBacktrace;
 use godot::prelude::*;
 
 use super::{calls, values, waits};
-use crate::engine_abi::logger::users_frame;
 use crate::objects::{self, Refused};
 use crate::signals::SignalKey;
 use crate::test_state::{self, TestState};
-use crate::{diff, input, record, scene, script_loading};
+use crate::{diff, input, link, record, scene, script_loading};
 
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Object)]
@@ -17,12 +18,14 @@ struct GdextestRuntime {}
 
 /// The line of the user's script that has called the SDK.
 fn caller(kind: Kind) -> Failure {
-    place(kind, &Engine::singleton().capture_script_backtraces())
+    place(kind, scripts::frames())
 }
 
-fn place(kind: Kind, backtraces: &Array<Gd<ScriptBacktrace>>) -> Failure {
-    let (file, line) = users_frame(backtraces).unwrap_or_default();
-    Failure::at(kind, file, line, "")
+fn place(kind: Kind, frames: Vec<Frame>) -> Failure {
+    let place = scripts::users_place(&frames).unwrap_or_default();
+    let frames = frames.into_iter().filter(|_| link::is_supervised());
+    let trace = Trace::of(frames.map(RawFrame::Script).collect(), false);
+    Failure::at(kind, place.file, place.line, "").with(trace)
 }
 
 /// Carries out a request for the running test. A refusal fails the test, and ends it at its next await.
@@ -54,7 +57,7 @@ impl GdextestRuntime {
         shown: VarDictionary,
         note: String,
     ) {
-        let place = place(Kind::Check, &backtraces);
+        let place = place(Kind::Check, scripts::read(&backtraces.to_variant()));
         let mut message = match source_text(&place, &check) {
             _ if check.is_empty() => note,
             call if note.is_empty() || call.contains(&format!("{note:?})")) => {

@@ -76,9 +76,11 @@ impl ByHand {
             return;
         };
         let is_last = matches!(message, Message::LastLook(_) | Message::RuntimePanicked(_));
-        if let Message::Panicking(panic) = &message {
+        if let Message::Unsettled(_, panic) = &message
+            && panic.kind == gdextest_protocol::failure::Kind::Panic
+        {
             // If the process does not survive it, nothing else will say so.
-            print(&format!("panic at {panic}"));
+            print(&format!("{panic}"));
         }
         verdict.observe(0, Observation::Message(message));
         while let Some(order) = verdict.next_order() {

@@ -5,10 +5,12 @@ use std::ffi::c_void;
 
 use gdextest_abi::{Budgets, Host, Place, Refusal, SignalName, Text, Wait};
 use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::trace::Trace;
 use godot::builtin::Vector2;
 
 use crate::objects::Refused;
 use crate::signals::SignalKey;
+use crate::stack::throws;
 use crate::test_state::{self, TestState};
 use crate::{diff, input, link, record, scene};
 
@@ -44,6 +46,8 @@ pub static HOST: Host = Host {
     wait_within,
     expect_quit,
     ended_pending_work,
+    thrown,
+    fail_thrown,
 };
 
 fn at(kind: Kind, place: Place, message: String) -> Failure {
@@ -71,12 +75,12 @@ fn answer(request: impl FnOnce(&TestState) -> Result<(), Refused>) -> Refusal {
 }
 
 extern "C" fn fail(place: Place, message: Text) {
-    record::report(at(Kind::Check, place, message.read()));
+    record::report_check(at(Kind::Check, place, message.read()));
 }
 
 extern "C" fn fail_unequal(place: Place, headline: Text, left: Text, right: Text) {
     let values = diff::describe(&left.read(), &right.read());
-    record::report(at(
+    record::report_check(at(
         Kind::Check,
         place,
         format!("{}\n{values}", headline.read()),
@@ -88,7 +92,7 @@ extern "C" fn skip(reason: Text) {
 }
 
 extern "C" fn panicked(place: Place, message: Text) -> u64 {
-    record::panicked(at(Kind::Panic, place, message.read()))
+    record::add_fault(at(Kind::Panic, place, message.read()))
 }
 
 extern "C" fn caught(ticket: u64) {
@@ -242,4 +246,13 @@ extern "C" fn ended_pending_work() {
     if let Ok(test) = test_state::current() {
         test.has_ended_work.set(true);
     }
+}
+
+extern "C" fn thrown(exception: usize) {
+    throws::remember(exception);
+}
+
+extern "C" fn fail_thrown(place: Place, message: Text, exception: usize) {
+    let trace = Trace::of(throws::take(exception), true);
+    record::report(at(Kind::Check, place, message.read()).with(trace));
 }

@@ -8,7 +8,7 @@
 
 namespace gdextest::abi {
 
-constexpr static const uint32_t kVersion = 2;
+constexpr static const uint32_t kVersion = 3;
 
 constexpr static const uint32_t kIgnore = 1;
 
@@ -104,6 +104,8 @@ struct Host {
     Refusal (*wait_within)(uint64_t id, double seconds);
     Refusal (*expect_quit)(Place);
     void (*ended_pending_work)();
+    void (*thrown)(size_t exception);
+    void (*fail_thrown)(Place, Text message, size_t exception);
 };
 
 struct Case {

@@ -72,6 +72,13 @@ static void *lookup_for_bindings() { return reinterpret_cast<void *>(look_up); }
 
 } // namespace gdextest::detail
 
+// ASan is loaded with this library, and not first as it expects. It leaves signals to the runtime, and aborts so that
+// the runtime takes the stack. It overwrites freed memory, so that godot-cpp, which it cannot check, crashes on it.
+extern "C" __attribute__((visibility("default"))) const char *__asan_default_options() {
+    return "verify_asan_link_order=0:detect_leaks=0:abort_on_error=1:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:"
+           "use_sigaltstack=0:max_free_fill_size=4096:print_legend=0";
+}
+
 #else
 
 namespace gdextest::detail {

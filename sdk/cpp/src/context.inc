@@ -25,7 +25,7 @@ void detail::guard(const char *file, int line, const char *what, const std::func
         code();
     } catch (const EndOfTest &) {
     } catch (...) {
-        report(file, line, what + current_exception_text());
+        report_exception(file, line, what + current_exception_text());
     }
 }
 

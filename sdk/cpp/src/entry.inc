@@ -5,6 +5,7 @@
 
 #include "asan.inc"
 #include "coverage.inc"
+#include "throws.inc"
 
 #ifdef _WIN32
 #include <windows.h>

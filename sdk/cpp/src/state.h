@@ -65,6 +65,9 @@ void fail_running_test(const char *file, int line, const std::string &message);
 // Runs code that must not throw into the runtime or the engine. `what` starts the message of a failure.
 void guard(const char *file, int line, const char *what, const std::function<void()> &code);
 
+// For the exception that is being handled. The failure goes to the line that threw it, if that is known.
+void report_exception(const char *file, int line, const std::string &message);
+
 // Describes the exception that is being handled.
 std::string current_exception_text();
 

@@ -3,39 +3,33 @@
 //! Failed checks are sent at once, so that a crash cannot lose them. Errors and panics wait for the
 //! end of the job, because the test may yet expect or catch them.
 
+mod faults;
+
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::thread::{self, ThreadId};
 
 use gdextest_protocol::engine_log::parse_panic;
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::suites;
-use gdextest_protocol::wire::{Finish, Message};
+use gdextest_protocol::trace::Trace;
+use gdextest_protocol::wire::{Finish, Message, Serial};
 
+use self::faults::{Faults, next_serial};
 use crate::link;
+use crate::stack::{self, scripts};
 
 /// A job reports this many findings of each kind, and counts the rest.
 const MAX_REPORTED: usize = 100;
-/// This many different errors are remembered in a job. Further ones fail it, expected or not.
-const MAX_FAULTS: usize = 1000;
 const MAX_MESSAGE_BYTES: usize = 16 * 1024;
-
-/// How the engine reports a call that failed. After a panic, that is the same fault over again.
-const FAILED_CALL: [&str; 3] = [
-    "Error calling ",
-    "Invalid call",
-    "Bug: Invalid call error code",
-];
+const CUT: &str = "\n[cut]";
 
 #[derive(Default)]
 struct Record {
     reported: BTreeMap<Kind, usize>,
     skipped: Option<String>,
-    faults: Vec<Fault>,
-    expected: Vec<Failure>,
-    /// The thread whose latest fault was a panic.
-    just_panicked: Option<ThreadId>,
+    faults: Faults,
+    /// The latest panic that the SDK has caught. It may go on to fail the test with it.
+    caught: Option<(Serial, Failure)>,
     script_call: Option<ScriptCall>,
 }
 
@@ -46,13 +40,6 @@ pub struct ScriptCall {
     pub function: String,
     /// It is not to be resumed.
     pub has_ended: bool,
-}
-
-/// An error or a panic.
-struct Fault {
-    what: Failure,
-    ticket: u64,
-    times: usize,
 }
 
 static RECORD: Mutex<Option<Record>> = Mutex::new(None);
@@ -67,30 +54,49 @@ pub fn open() {
 }
 
 /// Outside a job the finding is still sent, and counts against the run.
-pub fn report(mut finding: Failure) {
+pub fn report(finding: Failure) {
+    report_as(next_serial(), finding, |finding| finding);
+}
+
+/// For a failure that native code reports itself, which is still on the stack unless it has panicked.
+pub fn report_check(check: Failure) {
+    let is_same = |(_, panic): &mut (Serial, Failure)| {
+        panic.place() == check.place()
+            && check.message.contains(panic.message.trim_end_matches(CUT))
+    };
+    match with(|record| record.caught.take_if(is_same)).flatten() {
+        Some((serial, panic)) => report_as(serial, check, |check| check.with(panic.trace)),
+        None => report_as(next_serial(), check, |check| {
+            check.with(Trace::of(stack::capture(), false))
+        }),
+    }
+}
+
+fn report_as(serial: Serial, mut finding: Failure, trace: impl FnOnce(Failure) -> Failure) {
     shorten(&mut finding.message);
     match with(|record| record.has_room_for(finding.kind)) {
-        Some(true) => link::send_now(Message::Finding(finding)),
+        Some(true) => link::send_now(Message::Finding(serial, trace(finding))),
         Some(false) => {}
-        None => report_outside(finding),
+        None => report_outside(finding, trace),
     }
 }
 
 /// The same fault may come at every frame, and is sent once.
-fn report_outside(finding: Failure) {
+fn report_outside(finding: Failure, trace: impl FnOnce(Failure) -> Failure) {
     static SENT: Mutex<Vec<Failure>> = Mutex::new(Vec::new());
     let mut sent = SENT.lock().unwrap_or_else(PoisonError::into_inner);
     let of_its_kind = sent.iter().filter(|known| known.kind == finding.kind);
     if of_its_kind.count() < MAX_REPORTED && !sent.contains(&finding) {
         sent.push(finding.clone());
-        link::send_now(Message::Outside(finding));
+        drop(sent);
+        link::send_now(Message::Outside(trace(finding)));
     }
 }
 
 fn shorten(message: &mut String) {
     if message.len() > MAX_MESSAGE_BYTES {
         message.truncate(message.floor_char_boundary(MAX_MESSAGE_BYTES));
-        message.push_str("\n[cut]");
+        message.push_str(CUT);
     }
 }
 
@@ -122,25 +128,24 @@ pub fn script_call_has_ended() -> bool {
 
 /// Forgets one error that contains the text, since another framework has found it to be expected.
 pub fn excuse_error(text: &str) {
-    with(|record| record.take_fault(text));
+    with(|record| record.faults.excuse(text));
 }
 
 /// Takes the job's errors and panics so far away from it.
 pub fn take_faults() -> Vec<Failure> {
-    let faults = with(|record| std::mem::take(&mut record.faults)).unwrap_or_default();
-    let open = faults.iter().filter(|fault| fault.times > 0);
-    open.map(Fault::describe).collect()
+    let faults = with(|record| record.faults.take()).unwrap_or_default();
+    faults.into_iter().map(|(_, failure)| failure).collect()
 }
 
 /// Ends a record that is of no job, and gives its errors as they were logged.
 pub fn take_errors() -> Vec<Failure> {
     let record = RECORD.lock().unwrap_or_else(PoisonError::into_inner).take();
-    let faults = record.unwrap_or_default().faults;
-    faults.into_iter().map(|fault| fault.what).collect()
+    let faults = record.unwrap_or_default().faults.take();
+    faults.into_iter().map(|(logged, _)| logged).collect()
 }
 
 pub fn expect_error(expected: Failure) {
-    with(|record| record.expected.push(expected));
+    with(|record| record.faults.expect(expected));
 }
 
 /// `ended` is the function that a script error has ended.
@@ -159,7 +164,7 @@ pub fn engine_error(mut error: Failure, ended: Option<String>) {
     match ends_test.flatten() {
         Some(true) => {
             let message = format!("script error: {}", error.message);
-            return report(Failure::at(Kind::Check, error.file, error.line, message));
+            return report_check(Failure::at(Kind::Check, error.file, error.line, message));
         }
         Some(false) => error.kind = Kind::Check,
         // An adapter that stops halfway may have lost tests.
@@ -180,36 +185,40 @@ pub fn engine_error(mut error: Failure, ended: Option<String>) {
         }
         None => {}
     }
-    add(parse_panic(&error.message).unwrap_or(error));
+    if let Some(panic) = parse_panic(&error.message) {
+        error = panic;
+    } else if let Some(place) = ended
+        .is_none()
+        .then(scripts::frames)
+        .and_then(|frames| scripts::users_place(&frames))
+    {
+        // When a script caused the error, its line says more than the engine's own.
+        error.trace.raised_at = Some(error.place());
+        error.move_to(place);
+    }
+    add_fault(error);
 }
 
-/// Gives the fault's ticket. Outside a job nothing can expect or catch it, so it is sent at once.
-fn add(mut fault: Failure) -> u64 {
+/// For an error or a panic that is under way. Outside a job nothing can expect or catch it, so it is sent at once.
+pub fn add_fault(mut fault: Failure) -> Serial {
     shorten(&mut fault.message);
-    with(|record| record.add(fault.clone())).unwrap_or_else(|| {
-        report_outside(fault.labelled());
-        u64::MAX
+    let trace = |mut fault: Failure| {
+        fault.trace.raw = Trace::of(stack::capture(), fault.trace.raised_at.is_some()).raw;
+        fault
+    };
+    // The stack is taken with no lock held, since that may run a script.
+    let fault = match with(|record| record.faults.wants_trace(&fault)) {
+        Some(true) => trace(fault),
+        _ => fault,
+    };
+    with(|record| record.faults.add(fault.clone())).unwrap_or_else(|| {
+        report_outside(fault.labelled(), trace);
+        Serial::MAX
     })
 }
 
-pub fn panicked(mut panic: Failure) -> u64 {
-    shorten(&mut panic.message);
-    link::send_now(Message::Panicking(panic.clone()));
-    add(panic)
-}
-
-pub fn caught(ticket: u64) {
-    with(|record| {
-        record.just_panicked = None;
-        if let Some(fault) = record
-            .faults
-            .iter_mut()
-            .find(|fault| fault.ticket == ticket)
-        {
-            fault.times = fault.times.saturating_sub(1);
-        }
-        record.faults.retain(|fault| fault.times > 0);
-    });
+pub fn caught(serial: Serial) {
+    with(|record| record.caught = record.faults.catch(serial).map(|panic| (serial, panic)));
 }
 
 impl Record {
@@ -218,86 +227,15 @@ impl Record {
         *reported += 1;
         *reported <= MAX_REPORTED
     }
-
-    fn add(&mut self, mut what: Failure) -> u64 {
-        static TICKETS: AtomicU64 = AtomicU64::new(1);
-        let is_panic = what.kind == Kind::Panic;
-        let thread = thread::current().id();
-        let follows_panic = self.just_panicked == Some(thread);
-        self.just_panicked = is_panic.then_some(thread);
-        if follows_panic
-            && !is_panic
-            && FAILED_CALL
-                .iter()
-                .any(|text| what.message.starts_with(text))
-        {
-            return 0;
-        }
-        if self.faults.len() >= MAX_FAULTS {
-            what = Failure::nowhere(
-                what.kind,
-                format!("more than {MAX_FAULTS} different errors"),
-            );
-        }
-        if let Some(same) = self.faults.iter_mut().rfind(|fault| fault.what == what) {
-            same.times += 1;
-            return same.ticket;
-        }
-        let ticket = TICKETS.fetch_add(1, Ordering::Relaxed);
-        self.faults.push(Fault {
-            what,
-            ticket,
-            times: 1,
-        });
-        ticket
-    }
-
-    fn take_fault(&mut self, text: &str) -> bool {
-        let mut open = self.faults.iter_mut().filter(|fault| fault.times > 0);
-        let met = open.find(|fault| fault.what.message.contains(text));
-        met.map(|fault| fault.times -= 1).is_some()
-    }
-
-    /// The errors and panics that nobody expected or caught, and the expected ones that never came.
-    fn unsettled(&mut self) -> Vec<Failure> {
-        let mut expected = std::mem::take(&mut self.expected);
-        // The most exact text chooses first, so that a vaguer one cannot take its error.
-        expected.sort_by_key(|wanted| std::cmp::Reverse(wanted.message.len()));
-        expected.retain(|wanted| !self.take_fault(&wanted.message));
-        let faults = self.faults.iter().filter(|fault| fault.times > 0);
-        let missing = expected.iter().map(|wanted| {
-            let text = &wanted.message;
-            wanted.saying(format!(
-                "expected an error containing {text:?}, but none came"
-            ))
-        });
-        faults.map(Fault::describe).chain(missing).collect()
-    }
-}
-
-impl Fault {
-    fn describe(&self) -> Failure {
-        let label = match self.what.kind {
-            Kind::Panic => "panic outside the test's body",
-            Kind::Check => "script error",
-            _ => "engine error",
-        };
-        let repeats = match self.times {
-            1 => String::new(),
-            times => format!(" ({times} times)"),
-        };
-        let message = &self.what.message;
-        self.what.saying(format!("{label}{repeats}: {message}"))
-    }
 }
 
 /// Ends the job's record in one step, so that no finding can fall between the job and what follows.
 pub fn close() -> Finish {
     let record = RECORD.lock().unwrap_or_else(PoisonError::into_inner).take();
     let mut record = record.unwrap_or_default();
-    for finding in record.unsettled() {
+    for (serial, finding) in std::mem::take(&mut record.faults).unsettled() {
         if record.has_room_for(finding.kind) {
-            link::send(Message::Finding(finding));
+            link::send(Message::Finding(serial, finding));
         }
     }
     let too_many = |(kind, count): (Kind, usize)| Some((kind, count.checked_sub(MAX_REPORTED)?));

@@ -1,0 +1,119 @@
+//! Says which frames and places are in the user's own code, and names their files as reports do.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use gdextest_protocol::suites::is_frameworks;
+use gdextest_protocol::trace::{Frame, Place};
+
+use crate::Project;
+use crate::build::Built;
+use crate::library::Library;
+use crate::project::OwnCode;
+
+/// Code that gdext, godot-cpp and our SDKs generate has the line of the macro that made it.
+const GENERATING: [&str; 4] = ["#[godot_api", "#[derive(", "#[gdextension", "GDCLASS("];
+const GENERATED: [&str; 3] = ["__godot_", "__GDEXTEST_", "::virtual_fn"];
+
+pub struct Sources {
+    root: PathBuf,
+    /// Where the project was when it was built, which is what debug information knows.
+    built_in: PathBuf,
+    library: Library,
+    own_code: OwnCode,
+    names: HashMap<String, Option<String>>,
+    lines: HashMap<String, Vec<String>>,
+}
+
+impl Sources {
+    pub fn new(project: &Project, built: &Built) -> Self {
+        Self {
+            root: project.root.clone(),
+            built_in: built.root.clone().unwrap_or_else(|| project.root.clone()),
+            library: built.library.clone(),
+            own_code: project.own_code(),
+            names: HashMap::new(),
+            lines: HashMap::new(),
+        }
+    }
+
+    pub fn rebase(&self, file: &mut String) {
+        self.library.rebase(file);
+    }
+
+    /// For a place that a macro gave. The engine's own are relative too, and do not exist here.
+    pub fn is_own(&mut self, place: &Place) -> bool {
+        let is_there = |name: String| {
+            place.file.contains("://")
+                || place.file.ends_with(".rs")
+                || self.root.join(name).is_file()
+        };
+        let name = Self::name(&mut self.own_code, &self.root, &self.built_in, &place.file);
+        name.is_some_and(is_there)
+    }
+
+    pub fn own(&mut self, mut frame: Frame) -> Option<Frame> {
+        let is_ours = frame.function.starts_with("gdextest::");
+        if frame.place.line == 0
+            || is_ours
+            || GENERATED.iter().any(|part| frame.function.contains(part))
+        {
+            return None;
+        }
+        self.rebase(&mut frame.place.file);
+        let name = |file: &String| Self::name(&mut self.own_code, &self.root, &self.built_in, file);
+        frame.place.file = self
+            .names
+            .entry(frame.place.file)
+            .or_insert_with_key(name)
+            .clone()?;
+        let read = |file: &String| {
+            let text = std::fs::read(self.root.join(file)).unwrap_or_default();
+            String::from_utf8_lossy(&text)
+                .lines()
+                .map(str::to_owned)
+                .collect()
+        };
+        let lines = self
+            .lines
+            .entry(frame.place.file.clone())
+            .or_insert_with_key(read);
+        let line = lines
+            .get(frame.place.line as usize - 1)
+            .map_or("", |line| line.trim());
+        let is_generated =
+            !line.contains("fn ") && GENERATING.iter().any(|start| line.starts_with(start));
+        (!is_generated).then_some(frame)
+    }
+
+    fn name(own_code: &mut OwnCode, root: &Path, built_in: &Path, file: &str) -> Option<String> {
+        if file.contains("://") {
+            return (!is_frameworks(file)).then(|| file.to_owned());
+        }
+        let file = Path::new(file);
+        let is_moved = built_in != root && file.starts_with(built_in);
+        own_code.name(
+            file.strip_prefix(built_in)
+                .ok()
+                .filter(|_| is_moved)
+                .unwrap_or(file),
+        )
+    }
+}
+
+/// Leaves out the folder in which cargo or rustc keeps a dependency.
+pub fn shorten(mut place: Place) -> Place {
+    let file = place.file.replace('\\', "/");
+    let inside = [
+        "/registry/src/",
+        "/git/checkouts/",
+        "/rustc/",
+        "/rustlib/src/",
+    ]
+    .iter()
+    .find_map(|folder| file.split_once(folder)?.1.split_once('/'));
+    if let Some((_, inside)) = inside {
+        place.file = inside.to_owned();
+    }
+    place
+}

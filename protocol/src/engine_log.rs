@@ -3,22 +3,18 @@
 use std::collections::BTreeMap;
 
 use crate::failure::{Failure, Kind};
+use crate::sanitizer::Report;
 
 /// gdext logs a panic as an error of its own, with the true place in the text: `[panic file:line] ...`.
 pub fn parse_panic(text: &str) -> Option<Failure> {
     let (place, message) = text.strip_prefix("[panic ")?.split_once(']')?;
     let lines: Vec<&str> = message.trim().lines().map(str::trim).collect();
-    located(Kind::Panic, place, lines.join("\n"))
+    Failure::located(Kind::Panic, place, lines.join("\n"))
 }
 
 pub fn is_engine_banner(line: &str) -> bool {
     let version = line.split_once("Godot Engine v").map(|(_, rest)| rest);
     version.is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
-}
-
-fn located(kind: Kind, place: &str, message: String) -> Option<Failure> {
-    let (file, line) = place.rsplit_once(':')?;
-    Some(Failure::at(kind, file, line.parse().ok()?, message))
 }
 
 /// What a part of the engine's output held.
@@ -70,8 +66,7 @@ pub struct Scanner {
     findings: Findings,
     /// A message whose closing `at:` line has not come yet, and whether it is an error.
     open: Option<(String, bool)>,
-    /// UBSan's latest message, which its summary does not repeat.
-    undefined: Option<Failure>,
+    sanitizer: Report,
 }
 
 const MAX_FINDINGS: usize = 50;
@@ -82,10 +77,12 @@ const WARNING: &str = "WARNING: ";
 impl Scanner {
     pub fn line(&mut self, line: &str) {
         // Most lines of a flood have nothing to find.
-        if self.open.is_none() && !line.contains(": ") {
+        if self.open.is_none() && !self.sanitizer.is_open() && !line.contains(": ") {
             return;
         }
-        self.read_sanitizer(line);
+        if let Some(report) = self.sanitizer.line(line) {
+            push_capped(&mut self.findings.sanitizer_reports, report);
+        }
         let starts = [ERROR, WARNING].map(|label| Some((line.find(label)?, label)));
         let Some((start, label)) = starts.into_iter().flatten().min() else {
             return self.continue_message(line);
@@ -140,25 +137,6 @@ impl Scanner {
         true
     }
 
-    /// Only the summary that ends a report counts, since a test may well print "runtime error".
-    fn read_sanitizer(&mut self, line: &str) {
-        if let Some((place, message)) = line.split_once(": runtime error: ") {
-            let without_column = place.rsplit_once(':').map_or(place, |(place, _)| place);
-            let message = format!("undefined behaviour: {message}");
-            self.undefined = located(Kind::Sanitizer, without_column, message.clone())
-                .or(Some(Failure::nowhere(Kind::Sanitizer, message)));
-        } else if let Some((_, summary)) = line.split_once("SUMMARY: ")
-            && let Some((tool, _)) = summary.split_once("Sanitizer: ")
-            && !tool.contains(' ')
-        {
-            let undefined = self.undefined.take();
-            let report = undefined.filter(|_| tool == "UndefinedBehavior");
-            let report =
-                report.unwrap_or_else(|| Failure::nowhere(Kind::Sanitizer, summary.trim()));
-            push_capped(&mut self.findings.sanitizer_reports, report);
-        }
-    }
-
     /// Hands over what was found since the last call.
     pub fn take(&mut self) -> Findings {
         std::mem::take(self).findings
@@ -175,7 +153,7 @@ fn push_capped<T: PartialEq>(items: &mut Vec<T>, item: T) {
 fn parse_error(text: &str, origin: &str) -> Failure {
     let in_engine = || {
         let (_, place) = origin.split_once(" (")?;
-        located(Kind::Error, place.strip_suffix(')')?, text.to_owned())
+        Failure::located(Kind::Error, place.strip_suffix(')')?, text.to_owned())
     };
     parse_panic(text)
         .or_else(in_engine)

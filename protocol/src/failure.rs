@@ -85,6 +85,12 @@ impl Failure {
         Self::at(kind, "", 0, message)
     }
 
+    /// `place` is `file:line`.
+    pub fn located(kind: Kind, place: &str, message: String) -> Option<Self> {
+        let (file, line) = place.rsplit_once(':')?;
+        Some(Self::at(kind, file, line.parse().ok()?, message))
+    }
+
     /// The same failure in other words.
     pub fn saying(&self, message: impl Into<String>) -> Self {
         Self::at(self.kind, &self.file, self.line, message).with(self.trace.clone())

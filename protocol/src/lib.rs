@@ -12,6 +12,7 @@ pub mod ids;
 pub mod outline;
 pub mod program;
 pub mod results;
+mod sanitizer;
 pub mod select;
 pub mod settings;
 pub mod suites;

@@ -54,6 +54,9 @@ pub struct Trace {
     /// In the engine or in a dependency, where the failure's own place is the user's line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub raised_at: Option<Place>,
+    /// The user's line that freed the memory, for a sanitizer's report of its use.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub freed_at: Option<Place>,
     /// What the runtime has sent. It is gone once the stack has been made from it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub raw: Option<Box<RawTrace>>,
@@ -67,6 +70,8 @@ pub struct Trace {
 pub struct RawTrace {
     /// The innermost first.
     pub frames: Vec<RawFrame>,
+    #[serde(skip)]
+    pub freed_by: Vec<RawFrame>,
     /// The failure's place is only that of a test or of a caller, so the frames know better.
     #[serde(skip_serializing_if = "is_default")]
     pub is_vague: bool,
@@ -75,7 +80,14 @@ pub struct RawTrace {
 impl Trace {
     pub fn of(frames: Vec<RawFrame>, is_vague: bool) -> Self {
         Self {
-            raw: (!frames.is_empty()).then(|| RawTrace { frames, is_vague }.into()),
+            raw: (!frames.is_empty()).then(|| {
+                RawTrace {
+                    frames,
+                    is_vague,
+                    freed_by: Vec::new(),
+                }
+                .into()
+            }),
             ..Self::default()
         }
     }
@@ -83,8 +95,15 @@ impl Trace {
     /// For below the failure's message.
     pub fn lines(&self) -> impl Iterator<Item = String> {
         let frame = |Frame { function, place }: &Frame| format!("  at {place} in {function}");
-        let raised = self.raised_at.iter();
-        (self.stack.iter().map(frame)).chain(raised.map(|place| format!("  raised by {place}")))
+        let freed = self
+            .freed_at
+            .iter()
+            .map(|place| format!("  freed at {place}"));
+        let raised = self
+            .raised_at
+            .iter()
+            .map(|place| format!("  raised by {place}"));
+        self.stack.iter().map(frame).chain(freed).chain(raised)
     }
 }
 

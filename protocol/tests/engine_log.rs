@@ -112,7 +112,7 @@ fn a_sanitizer_has_reported_once_its_summary_comes() {
         reports.collect::<Vec<_>>(),
         [
             "a b.cpp:4: undefined behaviour: signed integer overflow",
-            "AddressSanitizer: heap-use-after-free c.cpp:7 in f()"
+            "AddressSanitizer: heap-use-after-free"
         ]
     );
 }

@@ -83,11 +83,11 @@ impl Attempt {
         match attempt.failures.last_mut().filter(is_report) {
             // The sanitizer has ended the process, from within the faulty call.
             Some(report) if attempt.crashed && !quit => {
-                report.trace = trace;
-                if report.file.is_empty() {
+                let raw = report.trace.raw.get_or_insert_default();
+                (raw.frames, raw.is_vague) =
+                    (trace.raw.unwrap_or_default().frames, report.file.is_empty());
+                if raw.is_vague {
                     (report.file, report.line) = (test.file.clone(), test.line);
-                } else if let Some(raw) = &mut report.trace.raw {
-                    raw.is_vague = false;
                 }
             }
             _ => (attempt.failures).push(Failure::of_test(kind, test, message).with(trace)),

@@ -72,6 +72,8 @@ pub enum Error {
     OriginalPresent { commands: Vec<String> },
     #[error("--sanitize: the test library was built without -fsanitize={0}")]
     NotSanitized(&'static str),
+    #[error("the SDK in extern/gdextest is too old for --sanitize and --coverage")]
+    SdkCannotInstrument,
     #[error("--sanitize works on tests in C++, and the project has none")]
     NothingToSanitize,
     #[error("--no-build: {} holds no test build", .0.display())]
@@ -114,7 +116,7 @@ impl Explain for Error {
                 "run `gdextest init`, which points the SDK at the project's own"
             }
             Self::DoublePrecision => "leave that feature out of the test build",
-            Self::NotInitialised(_) => "run `gdextest init`",
+            Self::NotInitialised(_) | Self::SdkCannotInstrument => "run `gdextest init`",
             Self::UnderCfgTest(_) => {
                 "put it in a module of the library under #[cfg(feature = \"gdextest\")], in place of #[cfg(test)]"
             }
@@ -132,7 +134,7 @@ impl Explain for Error {
                 ));
             }
             Self::NotSanitized(_) => {
-                "upgrade the SDK with `gdextest init`; a build command that does not use gdextest.cmake must pass on \
+                "a build command that does not use gdextest.cmake must pass on \
                  $gdextest_COMPILE_FLAGS and $gdextest_LINK_FLAGS"
             }
             Self::NotBuilt(_) => {

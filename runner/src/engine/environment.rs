@@ -94,10 +94,13 @@ impl Environment {
             patterns.any(|pattern| wildcard_match(&pattern.to_uppercase(), &name))
         }));
         // These report each place once in a process, so a second test would pass there unless the
-        // first had ended the process. The summary is what marks a report in the output.
+        // first had ended the process. An abort gives the runtime the stack. The summary is what marks a report in the output.
         for name in ["UBSAN_OPTIONS", "TSAN_OPTIONS"] {
             let own = std::env::var(name).unwrap_or_default();
-            command.env(name, format!("halt_on_error=1:{own}:print_summary=1"));
+            command.env(
+                name,
+                format!("halt_on_error=1:abort_on_error=1:{own}:print_summary=1"),
+            );
         }
         // Last, so that no pattern can let a test at the user's real saves.
         for (name, folder) in FOLDERS {

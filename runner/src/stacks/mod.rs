@@ -47,6 +47,8 @@ impl Stacks {
         self.sources.rebase(&mut failure.file);
         let raw = *failure.trace.raw.take().unwrap_or_default();
         let mut stack = self.own_frames(raw.frames);
+        let mut freed_by = self.own_frames(raw.freed_by).into_iter();
+        failure.trace.freed_at = freed_by.next().map(|frame| frame.place);
         let first_place = failure.place();
         let is_known = !raw.is_vague && !first_place.file.is_empty();
         let mut raised_at = failure.trace.raised_at.take();

@@ -6,7 +6,7 @@
 #include <string_view>
 
 extern "C" int __sanitizer_get_ownership(const volatile void *memory);
-extern "C" int __asan_address_is_poisoned(const volatile void *memory);
+extern "C" const char *__asan_locate_address(void *memory, char *name, size_t name_size, void **start, size_t *size);
 
 namespace gdextest::detail {
 
@@ -17,10 +17,14 @@ constexpr size_t kBlockHeader = 16;
 
 static char *block_of(void *memory) { return static_cast<char *>(memory) - kBlockHeader; }
 
-// A freed block is ours too, so that freeing it again is reported. Other memory is the engine's.
-static bool is_ours(void *memory) {
-    return !memory || __sanitizer_get_ownership(block_of(memory)) || __asan_address_is_poisoned(block_of(memory));
+// Whether ASan can judge the freeing of this, which it also can for a block that is freed already.
+static bool is_known(void *memory) {
+    return !memory || __sanitizer_get_ownership(memory) ||
+            std::string_view(__asan_locate_address(memory, nullptr, 0, nullptr, nullptr)) != "heap-invalid";
 }
+
+// Other memory is the engine's.
+static bool is_ours(void *memory) { return !memory || is_known(block_of(memory)); }
 
 template <class Function> static Function *engines(const char *name) {
     return reinterpret_cast<Function *>(reinterpret_cast<Lookup>(state.get_proc_address)(name));
@@ -76,8 +80,26 @@ static void *lookup_for_bindings() { return reinterpret_cast<void *>(look_up); }
 // the runtime takes the stack. It overwrites freed memory, so that godot-cpp, which it cannot check, crashes on it.
 extern "C" __attribute__((visibility("default"))) const char *__asan_default_options() {
     return "verify_asan_link_order=0:detect_leaks=0:abort_on_error=1:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:"
-           "use_sigaltstack=0:max_free_fill_size=4096:print_legend=0";
+           "use_sigaltstack=0:max_free_fill_size=4096:print_legend=0:stack_trace_format='    #%n %F %S [%m+%o]'";
 }
+
+// The C library allocates with its own `malloc` what its caller frees, as in `getcwd`. The linker's `--wrap` leads here.
+#ifdef __GLIBC__
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" {
+void __real_free(void *memory);
+void __libc_free(void *memory);
+void *__real_realloc(void *memory, size_t bytes);
+void *__libc_realloc(void *memory, size_t bytes);
+
+void __wrap_free(void *memory) { gdextest::detail::is_known(memory) ? __real_free(memory) : __libc_free(memory); }
+
+void *__wrap_realloc(void *memory, size_t bytes) {
+    return gdextest::detail::is_known(memory) ? __real_realloc(memory, bytes) : __libc_realloc(memory, bytes);
+}
+}
+// NOLINTEND(bugprone-reserved-identifier)
+#endif
 
 #else
 

@@ -1,6 +1,7 @@
 //! One scripted process. It says and prints what the real runtime and engine would.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use gdextest_protocol::failure::{Failure, Kind};
@@ -130,7 +131,7 @@ impl Engine {
                     history.outside.push((moment, fault));
                 }
                 match now {
-                    Moment::BeforeRun | Moment::AfterRun => self.commit(fault, Message::Finding),
+                    Moment::BeforeRun | Moment::AfterRun => self.commit(fault, in_job),
                     _ => self.commit(fault, Message::Outside),
                 }
             }
@@ -204,7 +205,7 @@ impl Engine {
             self.act(scripted.memory, me);
         }
         if let Some(fault) = fault {
-            self.commit(fault, Message::Finding);
+            self.commit(fault, in_job);
         }
         let alive = self.leaked.len() + self.in_autoload.len();
         if scripted.spoils_process {
@@ -265,4 +266,9 @@ impl Engine {
         }
         self.end(Ending::Exited(0));
     }
+}
+
+fn in_job(finding: Failure) -> Message {
+    static SERIAL: AtomicU64 = AtomicU64::new(1);
+    Message::Finding(SERIAL.fetch_add(1, Ordering::Relaxed), finding)
 }

@@ -47,8 +47,9 @@ impl Flags {
             flags.add(&format!("{flag} -fno-omit-frame-pointer"), &flag);
         }
         if wanted.sanitizers.contains(&Sanitizer::Address) {
-            // A shared libstdc++ allocates with the engine's allocator what the tests free with ASan's.
-            let link = cfg!(target_os = "linux").then_some("-static-libstdc++");
+            // A shared library allocates with the engine's allocator what the tests would free with ASan's.
+            let link = "-static-libstdc++ -Wl,--wrap=free,--wrap=realloc";
+            let link = cfg!(target_os = "linux").then_some(link);
             flags.add("-DGDEXTEST_ASAN", link.unwrap_or_default());
         }
         flags

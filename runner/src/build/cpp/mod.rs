@@ -105,6 +105,11 @@ impl CppBuild {
 
     pub fn run(&self, project: &Project, quiet: bool) -> Result<Built> {
         let _lock = lock_build(project)?;
+        if project.instrumentation.name().is_some()
+            && !tool::sdk_folder(project)?.join("src/asan.inc").is_file()
+        {
+            return Err(Error::SdkCannotInstrument);
+        }
         match self {
             Self::Scons => record_report(project, scons::build(project, quiet)?),
             Self::Direct => {

@@ -64,8 +64,8 @@ impl Ran {
             .collect()
     }
 
-    /// Each row has an id, a status, the number of failures, and text that the first must contain.
-    /// That is after its file, with or without its line.
+    /// Each row has an id, a status, the place of every failure, and text that the first must contain.
+    /// A place is a line of the test's own file, or `file:line`.
     pub fn has_outcomes(&self, table: &str) {
         let table = std::fs::read_to_string(REPOSITORY.join(table)).unwrap();
         let rows = table.lines().skip(1);
@@ -73,15 +73,53 @@ impl Ran {
         let outcomes = rows.iter().map(|row| format!("{} {}", row[0], row[1]));
         assert_eq!(self.outcomes(), outcomes.collect::<Vec<_>>());
         for row in rows.iter().filter(|row| row[1] != "pass") {
-            let failures = self.result(row[0])["failures"].as_array().unwrap();
-            let [file, message] = ["file", "message"].map(|key| failures[0][key].as_str().unwrap());
-            let first = format!("{file} {message}\n{file}:{} {message}", failures[0]["line"]);
+            let result = self.result(row[0]);
+            let failures = result["failures"].as_array().unwrap();
+            let places = failures
+                .iter()
+                .map(|failure| match failure["file"] == result["file"] {
+                    true => failure["line"].to_string(),
+                    false => place(failure),
+                });
             assert!(
-                failures.len().to_string() == row[2] && first.contains(row[3]),
+                places.collect::<Vec<_>>().join(" ") == row[2]
+                    && failures[0]["message"].as_str().unwrap().contains(row[3]),
                 "{}: {failures:#?}",
                 row[0]
             );
         }
+    }
+
+    /// A line of `source` that ends in `at: NAME` is where the first failure of that test must point.
+    #[track_caller]
+    pub fn points_at_marks(&self, file: &str, source: &str) {
+        let marks = source.lines().zip(1..);
+        let marks = marks.filter_map(|(text, line)| Some((text.rsplit_once(" at: ")?.1, line)));
+        let marks: Vec<_> = marks.collect();
+        assert!(!marks.is_empty(), "{file} has no mark");
+        for (name, line) in marks {
+            let (_, result) = self
+                .results()
+                .find(|(_, result)| result["name"] == name)
+                .expect(name);
+            assert_eq!(
+                place(&result["failures"][0]),
+                format!("{file}:{line}"),
+                "{name}\n{}",
+                self.stdout
+            );
+        }
+    }
+
+    /// The functions in the stack of a result's first failure.
+    pub fn stack(&self, id: &str) -> Vec<&str> {
+        let frames = self.result(id)["failures"][0]["stack"]
+            .as_array()
+            .into_iter()
+            .flatten();
+        frames
+            .map(|frame| frame["function"].as_str().unwrap())
+            .collect()
     }
 
     pub fn failed(&self) -> Vec<String> {
@@ -113,6 +151,14 @@ impl Ran {
             .unwrap_or_default()
             .trim_end()
     }
+}
+
+pub fn place(failure: &Value) -> String {
+    format!(
+        "{}:{}",
+        failure["file"].as_str().unwrap_or_default(),
+        failure["line"]
+    )
 }
 
 /// Compares with a stored snapshot, apart from what depends on the machine.

@@ -35,9 +35,7 @@ fn quit(ctx: &TestContext) {
 
 #[gdextest::test(timeout = "100ms")]
 fn endless_loop() {
-    loop {
-        std::hint::spin_loop();
-    }
+    while std::hint::black_box(true) {}
 }
 
 #[gdextest::test]

@@ -8,6 +8,7 @@ use gdextest_protocol::trace::{Frame, Place};
 
 use crate::Project;
 use crate::build::Built;
+use crate::files::slashes;
 use crate::library::Library;
 use crate::project::OwnCode;
 
@@ -39,17 +40,17 @@ impl Sources {
 
     pub fn rebase(&self, file: &mut String) {
         self.library.rebase(file);
+        // CMake gives the compiler absolute paths.
+        if let Ok(inside) = Path::new(file).strip_prefix(&self.built_in) {
+            *file = slashes(inside);
+        }
     }
 
     /// For a place that a macro gave. The engine's own are relative too, and do not exist here.
     pub fn is_own(&mut self, place: &Place) -> bool {
-        let is_there = |name: String| {
-            place.file.contains("://")
-                || place.file.ends_with(".rs")
-                || self.root.join(name).is_file()
-        };
-        let name = Self::name(&mut self.own_code, &self.root, &self.built_in, &place.file);
-        name.is_some_and(is_there)
+        let is_never_the_engines = place.file.contains("://") || place.file.ends_with(".rs");
+        let name = self.name(&place.file);
+        name.is_some_and(|name| is_never_the_engines || self.root.join(name).is_file())
     }
 
     pub fn own(&mut self, mut frame: Frame) -> Option<Frame> {
@@ -61,12 +62,7 @@ impl Sources {
             return None;
         }
         self.rebase(&mut frame.place.file);
-        let name = |file: &String| Self::name(&mut self.own_code, &self.root, &self.built_in, file);
-        frame.place.file = self
-            .names
-            .entry(frame.place.file)
-            .or_insert_with_key(name)
-            .clone()?;
+        frame.place.file = self.name(&frame.place.file)?;
         let read = |file: &String| {
             let text = std::fs::read(self.root.join(file)).unwrap_or_default();
             String::from_utf8_lossy(&text)
@@ -86,18 +82,15 @@ impl Sources {
         (!is_generated).then_some(frame)
     }
 
-    fn name(own_code: &mut OwnCode, root: &Path, built_in: &Path, file: &str) -> Option<String> {
+    fn name(&mut self, file: &str) -> Option<String> {
         if file.contains("://") {
             return (!is_frameworks(file)).then(|| file.to_owned());
         }
-        let file = Path::new(file);
-        let is_moved = built_in != root && file.starts_with(built_in);
-        own_code.name(
-            file.strip_prefix(built_in)
-                .ok()
-                .filter(|_| is_moved)
-                .unwrap_or(file),
-        )
+        let name = || self.own_code.name(Path::new(file));
+        self.names
+            .entry(file.to_owned())
+            .or_insert_with(name)
+            .clone()
     }
 }
 

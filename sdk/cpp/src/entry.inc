@@ -15,6 +15,13 @@
 #define GDEXTEST_EXPORT_ __attribute__((visibility("default")))
 #endif
 
+// The project's entry and its callbacks are declared with Godot's types, and are called here with equivalent ones.
+#ifdef __clang__
+#define GDEXTEST_CALLS_ENTRY_ __attribute__((no_sanitize("function")))
+#else
+#define GDEXTEST_CALLS_ENTRY_
+#endif
+
 namespace gdextest::detail {
 
 using EntryPoint = uint8_t (*)(void *get_proc_address, void *library, Initialization *initialization);
@@ -44,7 +51,7 @@ static EntryPoint find_in_this_library(const char *symbol) {
 static void set_variable(const char *name, const std::string &value) { setenv(name, value.c_str(), 1); }
 #endif
 
-static void initialize(void *, int level) {
+GDEXTEST_CALLS_ENTRY_ static void initialize(void *, int level) {
     if (inner.initialize) {
         inner.initialize(inner.userdata, level);
     }
@@ -52,7 +59,7 @@ static void initialize(void *, int level) {
             [&] { AdapterRegistry::instance().dispatch_initialize(static_cast<godot::ModuleInitializationLevel>(level)); });
 }
 
-static void deinitialize(void *, int level) {
+GDEXTEST_CALLS_ENTRY_ static void deinitialize(void *, int level) {
     guard("", 0, "an adapter threw an exception",
             [&] { AdapterRegistry::instance().dispatch_uninitialize(static_cast<godot::ModuleInitializationLevel>(level)); });
     if (inner.deinitialize) {
@@ -62,7 +69,7 @@ static void deinitialize(void *, int level) {
 
 } // namespace gdextest::detail
 
-extern "C" GDEXTEST_EXPORT_ uint8_t gdextest_suite_init(void *get_proc_address, void *library, gdextest::detail::Initialization *initialization) {
+extern "C" GDEXTEST_EXPORT_ GDEXTEST_CALLS_ENTRY_ uint8_t gdextest_suite_init(void *get_proc_address, void *library, gdextest::detail::Initialization *initialization) {
     using namespace gdextest::detail;
     state.get_proc_address = get_proc_address;
     state.library = library;

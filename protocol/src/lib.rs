@@ -6,6 +6,7 @@
 pub mod dump;
 pub mod engine_log;
 pub mod event;
+pub mod extent;
 pub mod failure;
 pub mod flags;
 pub mod ids;

@@ -30,7 +30,7 @@ pub struct Outline {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Token<'a> {
+pub(crate) enum Token<'a> {
     Word(&'a str),
     Text(&'a str),
 }
@@ -108,7 +108,7 @@ impl Outline {
 
 /// Calls `visit` with the number, indentation, words and strings of each line that has any. Lines that
 /// a backslash or a string joins count as one. Brackets join none, since they may never be closed.
-fn for_each_line<'a>(source: &'a str, mut visit: impl FnMut(u32, usize, &[Token<'a>])) {
+pub(crate) fn for_each_line<'a>(source: &'a str, mut visit: impl FnMut(u32, usize, &[Token<'a>])) {
     let is_in_word = |letter: char| letter.is_alphanumeric() || "_.".contains(letter);
     let (mut rest, mut next_line) = (source.trim_start_matches('\u{feff}'), 1);
     let mut tokens = Vec::new();

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::target::is_rust_path_of;
+use crate::target::{FileTarget, is_rust_path_of};
 use crate::test::Test;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,6 +14,8 @@ pub struct Selection {
     pub filter: Filter,
     /// Pieces of text, one of which must be in the id, or be the test's Rust path.
     pub fragments: Vec<String>,
+    /// Those of the fragments that name a file, and so select its tests as well.
+    pub files: Vec<FileTarget>,
     /// What a Rust path may begin with.
     pub crate_name: String,
     pub tags: Vec<String>,
@@ -49,12 +51,28 @@ impl Selection {
         Selected { matching, order }
     }
 
+    /// The first of `files` whose word selects none of the tests, whatever else is asked of them.
+    pub fn file_without_tests(&self, tests: &[Test]) -> Option<&FileTarget> {
+        self.files.iter().find(|file| {
+            !tests.iter().any(|test| {
+                let is_named = |(suite, name)| self.is_word_for(&file.word, suite, name);
+                file.holds(test) || names_of(test).any(is_named)
+            })
+        })
+    }
+
     fn matches(&self, test: &Test) -> bool {
-        let is_named = self.names(&test.suite, &test.name);
+        let is_in_file = self.files.iter().any(|file| file.holds(test));
+        let is_named = names_of(test).any(|(suite, name)| {
+            let id = format!("{suite}.{name}");
+            let is_word = |word: &str| self.is_word_for(word, suite, name);
+            self.filter.accepts([&id, suite, name])
+                && (is_in_file || none_or_any(&self.fragments, is_word))
+                && self.only.as_ref().is_none_or(|ids| ids.contains(&id))
+        });
         // Nobody knows the tags of a broken script's tests, so any of them may be wanted.
-        if let Some(broken) = &test.broken {
-            let mut tests = broken.tests.iter();
-            return is_named || tests.any(|(suite, name)| self.names(suite, name));
+        if test.broken.is_some() {
+            return is_named;
         }
         is_named
             && none_or_any(&self.tags, |tag| test.has_tag(tag))
@@ -62,14 +80,17 @@ impl Selection {
             && (!self.only_ignored || test.ignored.is_some())
     }
 
-    fn names(&self, suite: &str, name: &str) -> bool {
-        let id = format!("{suite}.{name}");
-        self.filter.accepts([&id, suite, name])
-            && none_or_any(&self.fragments, |word| {
-                id.contains(word) || is_rust_path_of(word, &self.crate_name, suite, name)
-            })
-            && self.only.as_ref().is_none_or(|ids| ids.contains(&id))
+    fn is_word_for(&self, word: &str, suite: &str, name: &str) -> bool {
+        format!("{suite}.{name}").contains(word)
+            || is_rust_path_of(word, &self.crate_name, suite, name)
     }
+}
+
+/// Its own suite and name, and for a broken script those of the tests that it seems to have.
+fn names_of(test: &Test) -> impl Iterator<Item = (&str, &str)> {
+    let inside = test.broken.iter().flat_map(|broken| &broken.tests);
+    let inside = inside.map(|(suite, name)| (suite.as_str(), name.as_str()));
+    inside.chain([(test.suite.as_str(), test.name.as_str())])
 }
 
 fn none_or_any(items: &[String], hits: impl Fn(&str) -> bool) -> bool {

@@ -36,6 +36,9 @@ pub struct Wave {
 impl Plan {
     pub fn new(listed: Vec<Test>, options: &Options) -> Result<Self, Refusal> {
         check_unique(&listed)?;
+        if let Some(file) = options.selection.file_without_tests(&listed) {
+            return Err(Refusal::no_test_in(file, &listed));
+        }
         let selected = options.selection.apply(&listed);
         if selected.matching.is_empty() {
             return Err(Refusal::NothingSelected(listed.len()));

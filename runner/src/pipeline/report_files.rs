@@ -120,19 +120,24 @@ pub fn scrubber(project: &Project, fixtures: &[&Path]) -> Scrubber {
     })
 }
 
+/// Where a file is that results name, from the project's root or by `res://`.
+pub(super) fn source_path(project: &Project, file: &str) -> PathBuf {
+    match (file.strip_prefix("res://"), project.godot_project()) {
+        (Some(inside), Some(game)) => game.join(inside),
+        (inside, _) => project.root.join(inside.unwrap_or(file)),
+    }
+}
+
 /// Gives `None` outside GitHub Actions.
 pub fn annotations<W: Write>(
     out: W,
     project: &Project,
-) -> Option<Annotations<W, impl Fn(&str) -> Option<String> + use<W>>> {
+) -> Option<Annotations<W, impl Fn(&str) -> Option<String>>> {
     std::env::var_os("GITHUB_ACTIONS").filter(|value| value == "true")?;
-    let root = project.root.clone();
     let repository = std::env::var_os("GITHUB_WORKSPACE")
-        .map_or_else(|| root.clone(), |path| resolve(Path::new(&path)));
-    let game = project.godot_project().unwrap_or_else(|| root.clone());
+        .map_or_else(|| project.root.clone(), |path| resolve(Path::new(&path)));
     Some(Annotations::new(out, move |file: &str| {
-        let in_game = file.strip_prefix("res://").map(|path| game.join(path));
-        let path = resolve(&in_game.unwrap_or_else(|| root.join(file)));
+        let path = resolve(&source_path(project, file));
         (path.is_file() && path.starts_with(&repository))
             .then(|| slashes(&relative(&path, &repository)))
     }))

@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 
 use crate::sandbox::{Sandbox, wait_until};
 
-fn send(signal: &str, child: &Child) {
+pub fn send(signal: &str, child: &Child) {
     assert!(
         Command::new("sh")
             .args(["-c", &format!("kill -s {signal} {}", child.id())])

@@ -14,6 +14,8 @@ pub struct Token<'a> {
 pub fn read(source: &str, language: Language) -> Vec<Token<'_>> {
     let mut tokens: Vec<Token> = Vec::new();
     let (mut rest, mut line, mut comment_line) = (source, 1, None);
+    // A comment on the same line as code is about that code.
+    let mut code_line = 0;
     while let Some(first) = rest.chars().next() {
         let text;
         (text, rest) = rest.split_at(length(rest, first, language));
@@ -22,12 +24,13 @@ pub fn read(source: &str, language: Language) -> Vec<Token<'_>> {
         if first.is_whitespace() {
             comment_line = comment_line.filter(|_| breaks < 2);
         } else if is_directive || text.starts_with("//!") {
-            comment_line = None;
+            (comment_line, code_line) = (None, line + breaks);
         } else if text.starts_with("//") || text.starts_with("/*") {
-            if tokens.last().is_none_or(|last| last.line < line) {
+            if code_line < line {
                 comment_line.get_or_insert(line);
             }
         } else {
+            code_line = line + breaks;
             let first_line = comment_line.take().unwrap_or(line);
             tokens.push(Token {
                 text,
@@ -111,7 +114,7 @@ fn directive(text: &str) -> usize {
             let comment = line
                 .rfind("/*")
                 .filter(|&at| !line[at..].contains(['"', '>']));
-            return length + comment.unwrap_or(line.len());
+            return length + comment.unwrap_or(line.trim_end().len());
         }
         length += line.len();
     }

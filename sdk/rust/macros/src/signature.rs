@@ -1,5 +1,7 @@
 //! What the macros need to know of a function.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use venial::{Attribute, Error, FnParam, Function, Item};
@@ -71,7 +73,10 @@ fn parse_head(item: TokenStream) -> Result<Function, Error> {
         ));
     }
     let head = tokens.into_iter().map(simplify);
-    match venial::parse_item(quote!(#(#head)* {}))? {
+    let head = quote!(#(#head)* {});
+    // An editor also expands a signature that is half typed, and has no completion in it after a panic.
+    let item = catch_unwind(AssertUnwindSafe(|| venial::parse_item(head)));
+    match item.map_err(|_| Error::new("cannot read this function's signature"))?? {
         Item::Function(function) => Ok(function),
         _ => Err(not_a_function()),
     }

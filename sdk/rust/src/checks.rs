@@ -1,5 +1,7 @@
 //! The soft checks. Each evaluates its operands once, records a failure and lets the test go on.
 //! Each takes an optional message after its operands, as `assert!` does. They work on any thread.
+//!
+//! rust-analyzer completes an operand where a macro first uses it, so that is never in `stringify!`.
 
 use std::fmt::{Arguments, Debug};
 
@@ -56,10 +58,10 @@ pub fn fail_unequal(
 
 #[track_caller]
 pub fn check_near<T: Near + Debug>(
-    expectation: &str,
     left: &T,
     right: &T,
     tolerance: f64,
+    expectation: &str,
     note: Option<Arguments>,
 ) {
     if !left.is_near(right, tolerance) {
@@ -72,7 +74,7 @@ pub fn check_near<T: Near + Debug>(
 }
 
 #[track_caller]
-pub fn check_panic<T>(source: &str, text: &str, code: impl FnOnce() -> T) {
+pub fn check_panic<T>(code: impl FnOnce() -> T, text: &str, source: &str) {
     match panics::catch(true, code) {
         Ok(_) => fail(format_args!("expected {source} to panic, but it did not")),
         Err(Stopped::Skipped) => std::panic::resume_unwind(Box::new(Skip)),
@@ -102,7 +104,7 @@ macro_rules! __note {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __equal {
-    ($left:expr, $right:expr, $values:expr, $($note:tt)*) => {
+    ($values:expr, $left:expr, $right:expr, $($note:tt)*) => {
         match $values {
             (left, right) if *left == *right => {}
             (left, right) => $crate::__private::fail_unequal(
@@ -159,7 +161,7 @@ macro_rules! expect {
 /// Records a failure unless `left == right`. Long values are shown as a diff.
 #[macro_export]
 macro_rules! expect_eq {
-    ($left:expr, $right:expr $(, $($note:tt)*)?) => { $crate::__equal!($left, $right, (&$left, &$right), $($($note)*)?) };
+    ($left:expr, $right:expr $(, $($note:tt)*)?) => { $crate::__equal!((&$left, &$right), $left, $right, $($($note)*)?) };
 }
 
 /// Records a failure unless `left != right`.
@@ -197,10 +199,10 @@ macro_rules! expect_ge {
 macro_rules! expect_near {
     ($left:expr, $right:expr, $tolerance:expr $(, $($note:tt)*)?) => {
         $crate::__private::check_near(
-            ::core::concat!(::core::stringify!($left), " to be near ", ::core::stringify!($right)),
             &$left,
             &$right,
             ::core::convert::Into::<f64>::into($tolerance),
+            ::core::concat!(::core::stringify!($left), " to be near ", ::core::stringify!($right)),
             $crate::__note!($($($note)*)?),
         )
     };
@@ -209,7 +211,7 @@ macro_rules! expect_near {
 /// Compares any two of `&str`, `String`, `GString`, `StringName` and `NodePath` as text.
 #[macro_export]
 macro_rules! expect_str_eq {
-    ($left:expr, $right:expr $(, $($note:tt)*)?) => { $crate::__equal!($left, $right, (&$left.to_string(), &$right.to_string()), $($($note)*)?) };
+    ($left:expr, $right:expr $(, $($note:tt)*)?) => { $crate::__equal!((&$left.to_string(), &$right.to_string()), $left, $right, $($($note)*)?) };
 }
 
 /// Records a failure if two strings, of any kinds, have the same text.
@@ -255,7 +257,7 @@ macro_rules! expect_panic {
         $crate::expect_panic!($code, "")
     };
     ($code:expr, $text:expr $(,)?) => {
-        $crate::__private::check_panic(::core::stringify!($code), $text, || $code)
+        $crate::__private::check_panic(|| $code, $text, ::core::stringify!($code))
     };
 }
 

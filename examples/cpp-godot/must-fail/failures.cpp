@@ -6,8 +6,8 @@
 #include "gdextest/engine.h"
 #include "gdextest/registry.h"
 
-// says: expected: (1.0, 2.0)
-// says: actual:   [1, "two"]
+// says:    left: Vector2(1.0, 2.0)
+// says:   right: [1, "two"]
 GDEX_TEST(must_fail, godot_values_are_readable) {
     GDEX_EXPECT_EQ(Vector2(1, 2), Vector2());
     GDEX_EXPECT_EQ(Array(), Array::make(1, "two"));
@@ -36,7 +36,7 @@ GDEX_TEST(must_fail, a_tracked_reference) {
 // says: there is no scene at res://missing.tscn
 GDEX_TEST(must_fail, a_missing_scene) { gdextest::mount_scene(ctx, "res://missing.tscn"); }
 
-// says: expected (Variant(INT64_MAX)) near (INT64_MAX - 100)
+// says: expected Variant(INT64_MAX) to be near INT64_MAX - 100
 GDEX_TEST(must_fail, a_large_integer_in_a_variant) { GDEX_EXPECT_NEAR(Variant(INT64_MAX), INT64_MAX - 100, 1); }
 
 // says: expected String() == null

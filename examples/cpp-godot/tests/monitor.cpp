@@ -53,3 +53,11 @@ GDEX_TEST(monitor, that_of_a_context_of_ones_own_only_collects) {
     GDEX_EXPECT_EQ(inner.failure_count(), 2);
     inner.teardowns().back()();
 }
+
+GDEX_TEST(monitor, a_false_evaluate_is_no_failure_and_explains_only_the_next_check) {
+    ctx.signals().add(gdextest::engine_node(ctx), "renamed", 1);
+    GDEX_EXPECT_FALSE(ctx.signals().evaluate());
+    const gdextest::TestContext inner;
+    inner.fail("", 0, "unrelated");
+    GDEX_EXPECT_EQ(inner.failures()[0].message, "unrelated");
+}

@@ -1,5 +1,6 @@
 // Checks that hold by value, and would not after C++'s own conversions.
 
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <cstdint>
@@ -62,4 +63,10 @@ GDEX_TEST(comparisons, null_strings) {
     GDEX_EXPECT_NE(std::string_view(), nullptr);
     GDEX_EXPECT_EQ(null, nullptr);
     GDEX_EXPECT_EQ(std::string("text"), "text");
+}
+
+GDEX_TEST(comparisons, lists_are_near_item_by_item) {
+    const std::array<float, 2> measured{ 1.0F, 2.05F };
+    const std::vector<double> expected{ 1, 2 };
+    GDEX_EXPECT_NEAR(measured, expected, 0.1);
 }

@@ -10,6 +10,20 @@ namespace gdextest::detail {
 // The least number that no uint64_t can hold.
 constexpr long double kTwoTo64 = 0x1p64L;
 
+bool satisfies(Relation relation, std::partial_ordering order) {
+    switch (relation) {
+        case Relation::kEqual:
+        case Relation::kNull: return order == 0;
+        case Relation::kDiffers:
+        case Relation::kNotNull: return order != 0;
+        case Relation::kLess: return order < 0;
+        case Relation::kAtMost: return order <= 0;
+        case Relation::kGreater: return order > 0;
+        case Relation::kAtLeast: break;
+    }
+    return order >= 0;
+}
+
 static std::partial_ordering order_of_magnitudes(uint64_t integer, long double real) {
     if (real >= kTwoTo64) {
         return std::partial_ordering::less;

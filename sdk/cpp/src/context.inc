@@ -35,12 +35,41 @@ void detail::accept(abi::Refusal refusal, Here here) {
     }
 }
 
+// So that a check that holds takes no lock.
+static thread_local bool has_note = false;
+
+void detail::leave_note(const std::string &note) {
+    ContextData *running = state.running;
+    has_note = running && !note.empty();
+    if (has_note) {
+        const std::lock_guard lock(any_thread);
+        running->note = note;
+    }
+}
+
+static std::string take_note() {
+    detail::ContextData *running = state.running;
+    return std::exchange(has_note, false) && running ? std::exchange(running->note, {}) : "";
+}
+
 static void record_failure(detail::ContextData &data, const char *file, int line, std::string message) {
     const std::lock_guard lock(detail::any_thread);
+    message += take_note();
     if (data.name) {
         detail::report(file, line, is_live(&data) ? message : belongs_to("context", data) + ": " + message);
     }
     data.failures.push_back({ file ? file : "", line, std::move(message) });
+}
+
+void detail::fail_unequal(const TestContext &context, const char *file, int line, const std::string &headline, const std::string &left, const std::string &right) {
+    ContextData *running = state.running;
+    if (running != &context.data()) {
+        return context.fail(file, line, headline + labelled(left, right));
+    }
+    const std::lock_guard lock(any_thread);
+    const std::string noted = headline + take_note();
+    state.host->fail_unequal(abi::place(file, line), abi::text(noted), abi::text(left), abi::text(right));
+    running->failures.push_back({ file, line, noted + labelled(left, right) });
 }
 
 void detail::fail_running_test(const char *file, int line, const std::string &message) {
@@ -64,6 +93,12 @@ const std::string &TestContext::skip_reason() const { return data_->skip_reason;
 const std::vector<Teardown> &TestContext::teardowns() const { return data_->teardowns; }
 const std::vector<void *> &TestContext::tracked_objects() const { return data_->tracked_objects; }
 const std::vector<void *> &TestContext::tracked_refs() const { return data_->tracked_refs; }
+
+const std::vector<std::string> &TestContext::resource_failures() const {
+    static const std::vector<std::string> kNone;
+    return kNone;
+}
+
 void TestContext::set_engine(void *node) const { data_->engine = node; }
 void *TestContext::engine_handle() const { return data_->engine; }
 
@@ -179,7 +214,7 @@ Awaiter detail::begin_wait(const TestContext &context, abi::WaitKind kind, doubl
     if (fail_if_ended(&context.data(), "context", here)) {
         return Awaiter(0, 0);
     }
-    if (!is_live(&context.data()) || !state.test.async_fn) {
+    if (!is_live(&context.data()) || !state.may_wait) {
         context.fail(here.file, here.line, label + " used outside an async test run");
         return Awaiter(0, 0);
     }

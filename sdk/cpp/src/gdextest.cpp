@@ -7,10 +7,14 @@
 #include "compare.inc"
 #include "context.inc"
 #include "emitters.inc"
+#include "executor.inc"
 #include "godot.inc"
 #include "lifetime.inc"
+#include "options.inc"
+#include "show.inc"
 #include "signals.inc"
 #include "suite.inc"
+#include "variants.inc"
 // Last, since it brings in the system's headers and their macros.
 #include "entry.inc"
 

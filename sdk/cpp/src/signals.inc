@@ -130,7 +130,7 @@ void SignalMonitor::add(godot::Object *emitter, const godot::String &signal, int
         return refuse(fault, here);
     }
     detail::remember(emitters_[emitter], *emitter, signal);
-    const SignalData data{ emitter->get_instance_id(), expected, {}, state.running };
+    const SignalData data{ emitter->get_instance_id(), expected, {}, state.running, to_std_string(emitter->get_class()) };
     accept(state.host->signal_watch(name_of(*watched_.insert_or_assign({ emitter, to_std_string(signal) }, data).first)), here);
 }
 
@@ -208,9 +208,26 @@ godot::Variant SignalMonitor::get_argument(godot::Object *emitter, const godot::
 }
 
 bool SignalMonitor::evaluate(Here here) const {
-    return is_usable(here) && std::all_of(watched_.begin(), watched_.end(), [&](const Watch &watch) {
-        return !fail_if_ended(watch.second.test, "record of a signal", here) && std::cmp_equal(count_of(watch, here), watch.second.expected);
-    });
+    if (!is_usable(here)) {
+        return false;
+    }
+    // Sorted, since the order of the watches is that of their emitters' addresses.
+    std::multiset<std::string> wrong;
+    for (const Watch &watch : watched_) {
+        if (fail_if_ended(watch.second.test, "record of a signal", here)) {
+            return false;
+        }
+        if (const size_t count = count_of(watch, here); !std::cmp_equal(count, watch.second.expected)) {
+            wrong.insert("\n  evaluate() on line " + std::to_string(here.line) + ": `" + watch.first.second + "` of " + watch.second.class_name +
+                    " was emitted " + std::to_string(count) + (count == 1 ? " time" : " times") + ", expected " + std::to_string(watch.second.expected));
+        }
+    }
+    std::string note;
+    for (const std::string &line : wrong) {
+        note += line;
+    }
+    detail::leave_note(note);
+    return wrong.empty();
 }
 
 } // namespace gdextest

@@ -1,6 +1,7 @@
 // What the parts of the glue share.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 
@@ -23,7 +24,32 @@ struct ContextData {
     bool skipped = false;
     void *engine = nullptr;
     SignalMonitor *signals = nullptr;
+    // See `leave_note`.
+    std::string note;
 };
+
+// What a test's options give beyond the bits of its tags.
+struct Extras {
+    std::vector<std::string> tags;
+    const char *ignore_reason = nullptr;
+    uint64_t timeout_ms = 0;
+    void *(*make_fixture)() = nullptr;
+};
+
+Extras &extras_of(size_t index);
+
+// How values are being shown.
+struct Style {
+    // An item or a line of text to a line, so that they can be diffed.
+    bool is_expanded = false;
+    // With every digit that a stream can give.
+    bool is_precise = false;
+};
+
+inline thread_local Style style;
+
+struct Operand;
+std::string text_of(const Operand &operand, Style wanted = {});
 
 struct State {
     // As the engine gave them to the entry point.
@@ -35,8 +61,10 @@ struct State {
     // These two last until the next test begins, since deferred calls may use them after the test's body.
     TestContext *context = nullptr;
     std::atomic<ContextData *> running = nullptr;
+    // Of the hook, set-up or body that is under way.
     Task task;
     bool started = false;
+    bool may_wait = false;
     // The wait that the test's innermost coroutine is suspended on.
     Awaiter *wait = nullptr;
     std::coroutine_handle<> waiting;
@@ -61,6 +89,13 @@ bool fail_if_ended(const ContextData *data, const char *what, Here here);
 // Sends a failure to the run, with no context to record it.
 void report(const char *file, int line, const std::string &message);
 void fail_running_test(const char *file, int line, const std::string &message);
+// Has the runtime write the two values, or a diff of them.
+void fail_unequal(const TestContext &context, const char *file, int line, const std::string &headline, const std::string &left, const std::string &right);
+std::string labelled(const std::string &left, const std::string &right);
+
+// Says why something gave false, which is no failure by itself. If this thread's next check fails, the
+// note is added to its message. An empty one takes the last away.
+void leave_note(const std::string &note);
 
 // Runs code that must not throw into the runtime or the engine. `what` starts the message of a failure.
 void guard(const char *file, int line, const char *what, const std::function<void()> &code);
@@ -77,7 +112,14 @@ void accept(abi::Refusal refusal, Here here);
 Awaiter begin_wait(const TestContext &context, abi::WaitKind kind, double amount, abi::SignalName signal,
         const std::string &label, int64_t timeout_ms, Here here, std::function<bool()> condition = {});
 
+// The table, and those of its entries that are not in suite.inc.
 const abi::Suite &suite_table();
+abi::Case describe(size_t index);
+void select_test(size_t index);
+abi::Step resume();
+void stop();
+
+void report_unused_hooks();
 
 // The layout of the engine's GDExtensionInitialization, so that no header of Godot's is needed.
 struct Initialization {

@@ -1,7 +1,5 @@
 // The registries, and the table through which the runtime lists and runs the tests.
 
-#include <deque>
-
 #include "gdextest/host.h"
 
 namespace gdextest {
@@ -10,8 +8,6 @@ TestRegistry &TestRegistry::instance() {
     static TestRegistry registry;
     return registry;
 }
-
-Registrar::Registrar(const TestCase &test) { TestRegistry::instance().add(test); }
 
 RuntimeConfig &runtime_config() {
     static RuntimeConfig config;
@@ -67,27 +63,8 @@ static size_t attach(const abi::Host *host) {
     return TestRegistry::instance().all().size();
 }
 
-static abi::Case describe(size_t index) {
-    static constexpr std::pair<Tag, const char *> kNames[] = { { TAG_UNIT, "unit," }, { TAG_INTEGRATION, "integration," },
-        { TAG_ASYNC, "async," }, { TAG_SLOW, "slow," }, { TAG_FLAKY, "flaky," }, { TAG_EDITOR, "editor," } };
-    static constexpr std::pair<Tag, uint32_t> kFlags[] = { { TAG_IGNORE, abi::kIgnore }, { TAG_REAL_TIME, abi::kRealTime },
-        { TAG_ALONE, abi::kAlone }, { TAG_ALLOW_ERRORS, abi::kAllowErrors }, { TAG_ALLOW_LEAKS, abi::kAllowLeaks },
-        { TAG_ISOLATE, abi::kIsolate }, { TAG_ISOLATE_SUITE, abi::kIsolateSuite } };
-    // The ABI's texts must last.
-    static std::deque<std::string> all_tags;
-    const TestCase &test = TestRegistry::instance().all()[index];
-    std::string &tags = all_tags.emplace_back();
-    for (const auto &[tag, name] : kNames) {
-        tags += test.tags & tag ? name : "";
-    }
-    uint32_t flags = 0;
-    for (const auto &[tag, flag] : kFlags) {
-        flags |= test.tags & tag ? flag : 0u;
-    }
-    return { abi::text(test.suite), abi::text(test.name), abi::place(test.file, test.line), abi::text(tags), {}, 0, flags };
-}
-
 static void before_run() {
+    report_unused_hooks();
     guard("", 0, "an adapter or the host's bootstrap threw an exception", [] {
         state.host_node = make_host_node();
         AdapterRegistry::instance().dispatch_ready(static_cast<godot::Node *>(state.host_node));
@@ -100,35 +77,8 @@ static void after_run() {
     guard("", 0, "the host's shutdown threw an exception", shutdown_host);
 }
 
-static void select_test(size_t index) {
-    state.test = TestRegistry::instance().all()[index];
-    begin_context(state.test);
-    state.started = false;
-    // It runs last: the test's own teardowns may use the locals of a coroutine that timed out.
-    state.context->add_teardown([] { state.task = {}; });
-}
-
-static abi::Step resume() {
-    bool waiting = false;
-    guard(state.test.file, state.test.line, "unexpected exception in test body", [&] {
-        if (!std::exchange(state.started, true)) {
-            if (!state.test.async_fn) {
-                return state.test.fn(*state.context);
-            }
-            state.task = state.test.async_fn(*state.context);
-            state.task.resume();
-        } else if (state.wait && state.wait->await_ready()) {
-            state.wait = nullptr;
-            state.waiting.resume();
-        }
-        state.task.await_resume();
-        waiting = !state.task.done();
-    });
-    return waiting ? abi::Step::Waiting : abi::Step::Done;
-}
-
 const abi::Suite &suite_table() {
-    static constexpr abi::Suite kTable{ abi::kVersion, attach, describe, before_run, after_run, select_test, resume, [] {} };
+    static constexpr abi::Suite kTable{ abi::kVersion, attach, describe, before_run, after_run, select_test, resume, stop };
     return kTable;
 }
 

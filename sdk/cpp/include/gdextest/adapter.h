@@ -66,8 +66,6 @@ namespace gdextest_adapter {
 void maybe_run(godot::Node *node);
 } // namespace gdextest_adapter
 
-#define GDEXTEST_JOIN_(a, b) a##b
-#define GDEXTEST_NAME_(a, b) GDEXTEST_JOIN_(a, b)
 #define GDEX_REGISTER_ADAPTER(Class) \
     static const ::gdextest::AdapterRegistrar<Class> GDEXTEST_NAME_(gdextest_adapter_, __COUNTER__);
 

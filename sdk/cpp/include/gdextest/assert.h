@@ -2,8 +2,9 @@
 // GDEX_EXPECT_* records a failure and goes on; GDEX_ASSERT_* also ends the test.
 #pragma once
 
-#include "gdextest/compare.h"
 #include "gdextest/context.h"
+#include "gdextest/operators.h"
+#include "gdextest/relations.h"
 #include "gdextest/signals.h"
 #include "gdextest/strings.h"
 
@@ -11,19 +12,8 @@
 
 namespace gdextest::detail {
 
-// A check's place and its operands' source text. Each function below says whether the check held.
-struct Check {
-    const TestContext &ctx;
-    const char *file;
-    int line;
-    const char *left;
-    const char *right;
-};
-
-// Fails with the left operand's text between two others.
+// Fails with the left operand's text between two others. Says whether the check held, as `text` does.
 bool holds(const Check &check, bool condition, const char *before, const char *after);
-bool fail_compare(const Check &check, const char *relation, const std::string &left, const std::string &right);
-bool is_near(const Check &check, const Number &left, const Number &right, const Number &tolerance);
 void fail_if(const Check &check, const char *sign, const std::string &message);
 void fatal(const Check &check, const char *macro, bool held);
 
@@ -34,53 +24,11 @@ bool text(const Check &check, TextCheck kind, const NullableText &left, const Nu
 void fail_other_exception(const Check &check);
 void fail_any_exception(const Check &check);
 
-// A literal is no longer a constant here, so beside a class that converts to a number it would warn where
-// the test's own code would not.
-#if defined(__GNUC__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wsign-compare"
-#elif defined(_MSC_VER)
-#pragma warning(push)
-#pragma warning(disable : 4018 4389)
-#endif
-
-#define GDEXTEST_RELATION_(name, relation)                                                                  \
-    template <class A, class B> bool name##_holds(const A &left, const B &right) {                          \
-        if constexpr (MixedNumbers<A, B>) {                                                                 \
-            return detail::order(detail::number(left), detail::number(right)) relation 0;                   \
-        } else if constexpr (NullptrBesideText<A, B> || NullptrBesideText<B, A>) {                          \
-            return std::partial_ordering::unordered relation 0;                                             \
-        } else {                                                                                            \
-            const bool unordered = detail::is_null_beside_text(left, right) ||                              \
-                    detail::is_null_beside_text(right, left);                                               \
-            return unordered ? std::partial_ordering::unordered relation 0                                  \
-                             : static_cast<bool>(left relation right);                                      \
-        }                                                                                                   \
-    }                                                                                                       \
-    template <class A, class B> bool name(const Check &check, const A &left, const B &right) {              \
-        return detail::name##_holds(detail::unwrap(left), detail::unwrap(right)) ||                         \
-                fail_compare(check, #relation, show(left), show(right));                                    \
-    }
-GDEXTEST_RELATION_(eq, ==)
-GDEXTEST_RELATION_(ne, !=)
-GDEXTEST_RELATION_(lt, <)
-GDEXTEST_RELATION_(le, <=)
-GDEXTEST_RELATION_(gt, >)
-GDEXTEST_RELATION_(ge, >=)
-#undef GDEXTEST_RELATION_
-
-#if defined(__GNUC__)
-#pragma GCC diagnostic pop
-#elif defined(_MSC_VER)
-#pragma warning(pop)
-#endif
-
-template <class T> bool is_null(T pointer) { return pointer == nullptr; }
-
 } // namespace gdextest::detail
 
-#define GDEXTEST_AT_(left, right) ::gdextest::detail::Check{ ctx, __FILE__, __LINE__, left, right }
-#define GDEXTEST_TWO_(check, text_a, text_b, a, b) ::gdextest::detail::check(GDEXTEST_AT_(text_a, text_b), (a), (b))
+#define GDEXTEST_AT_(left, right) ::gdextest::detail::Check{ ctx, __FILE__ "\0" left "\0" right, __LINE__ }
+#define GDEXTEST_TWO_(relation, text_a, text_b, a, b) \
+    ::gdextest::detail::compare<::gdextest::detail::Relation::relation>(GDEXTEST_AT_(text_a, text_b), (a), (b), GDEXTEST_OPERATOR_##relation)
 #define GDEXTEST_ONE_(text, condition, what) ::gdextest::detail::holds(GDEXTEST_AT_(text, ""), condition, "", " \xe2\x80\x94 " what)
 #define GDEXTEST_STRING_(a) ::gdextest::detail::NullableText(::gdextest::to_std_string(::gdextest::detail::keep_null(a)))
 #define GDEXTEST_TEXT_(kind, text_a, text_b, a, b) \
@@ -90,17 +38,17 @@ template <class T> bool is_null(T pointer) { return pointer == nullptr; }
 #define GDEX_EXPECT(...) GDEXTEST_ONE_(#__VA_ARGS__, static_cast<bool>(__VA_ARGS__), "condition false")
 #define GDEX_EXPECT_TRUE(...) GDEXTEST_ONE_(#__VA_ARGS__, static_cast<bool>(__VA_ARGS__), "condition false")
 #define GDEX_EXPECT_FALSE(...) GDEXTEST_ONE_(#__VA_ARGS__, !static_cast<bool>(__VA_ARGS__), "condition true")
-#define GDEX_EXPECT_NULL(a) GDEXTEST_ONE_(#a, ::gdextest::detail::is_null(a), "expected null")
-#define GDEX_EXPECT_NOT_NULL(a) GDEXTEST_ONE_(#a, !::gdextest::detail::is_null(a), "expected non-null")
+#define GDEX_EXPECT_NULL(a) GDEXTEST_TWO_(kNull, #a, "", a, nullptr)
+#define GDEX_EXPECT_NOT_NULL(a) GDEXTEST_TWO_(kNotNull, #a, "", a, nullptr)
 
-#define GDEX_EXPECT_EQ(a, b) GDEXTEST_TWO_(eq, #a, #b, a, b)
-#define GDEX_EXPECT_NE(a, b) GDEXTEST_TWO_(ne, #a, #b, a, b)
-#define GDEX_EXPECT_LT(a, b) GDEXTEST_TWO_(lt, #a, #b, a, b)
-#define GDEX_EXPECT_LE(a, b) GDEXTEST_TWO_(le, #a, #b, a, b)
-#define GDEX_EXPECT_GT(a, b) GDEXTEST_TWO_(gt, #a, #b, a, b)
-#define GDEX_EXPECT_GE(a, b) GDEXTEST_TWO_(ge, #a, #b, a, b)
+#define GDEX_EXPECT_EQ(a, b) GDEXTEST_TWO_(kEqual, #a, #b, a, b)
+#define GDEX_EXPECT_NE(a, b) GDEXTEST_TWO_(kDiffers, #a, #b, a, b)
+#define GDEX_EXPECT_LT(a, b) GDEXTEST_TWO_(kLess, #a, #b, a, b)
+#define GDEX_EXPECT_LE(a, b) GDEXTEST_TWO_(kAtMost, #a, #b, a, b)
+#define GDEX_EXPECT_GT(a, b) GDEXTEST_TWO_(kGreater, #a, #b, a, b)
+#define GDEX_EXPECT_GE(a, b) GDEXTEST_TWO_(kAtLeast, #a, #b, a, b)
 #define GDEX_EXPECT_NEAR(a, b, tolerance) \
-    ::gdextest::detail::is_near(GDEXTEST_AT_(#a, #b), ::gdextest::detail::number(a), ::gdextest::detail::number(b), ::gdextest::detail::number(tolerance))
+    ::gdextest::detail::is_near(GDEXTEST_AT_(#a, #b), (a), (b), ::gdextest::detail::number(tolerance))
 
 #define GDEX_EXPECT_STR_EQ(a, b) GDEXTEST_TEXT_(kEqual, #a, #b, a, b)
 #define GDEX_EXPECT_STR_NE(a, b) GDEXTEST_TEXT_(kDiffers, #a, #b, a, b)
@@ -142,8 +90,8 @@ template <class T> bool is_null(T pointer) { return pointer == nullptr; }
 
 #define GDEX_ASSERT_TRUE(...) GDEXTEST_FATAL_("GDEX_ASSERT_TRUE", GDEX_EXPECT_TRUE(__VA_ARGS__))
 #define GDEX_ASSERT_FALSE(...) GDEXTEST_FATAL_("GDEX_ASSERT_FALSE", GDEX_EXPECT_FALSE(__VA_ARGS__))
-#define GDEX_ASSERT_EQ(a, b) GDEXTEST_FATAL_("GDEX_ASSERT_EQ", GDEXTEST_TWO_(eq, #a, #b, a, b))
-#define GDEX_ASSERT_NE(a, b) GDEXTEST_FATAL_("GDEX_ASSERT_NE", GDEXTEST_TWO_(ne, #a, #b, a, b))
+#define GDEX_ASSERT_EQ(a, b) GDEXTEST_FATAL_("GDEX_ASSERT_EQ", GDEXTEST_TWO_(kEqual, #a, #b, a, b))
+#define GDEX_ASSERT_NE(a, b) GDEXTEST_FATAL_("GDEX_ASSERT_NE", GDEXTEST_TWO_(kDiffers, #a, #b, a, b))
 #define GDEX_ASSERT_NULL(a) GDEXTEST_FATAL_("GDEX_ASSERT_NULL", GDEX_EXPECT_NULL(a))
 #define GDEX_ASSERT_NOT_NULL(a) GDEXTEST_FATAL_("GDEX_ASSERT_NOT_NULL", GDEX_EXPECT_NOT_NULL(a))
 

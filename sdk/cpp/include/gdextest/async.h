@@ -26,13 +26,14 @@ public:
 
     struct ResumeCaller {
         bool await_ready() const noexcept { return false; }
-        std::coroutine_handle<> await_suspend(Handle ended) const noexcept { return ended.promise().caller; }
+        std::coroutine_handle<> await_suspend(Handle ended) const noexcept;
         void await_resume() const noexcept {}
     };
 
     struct promise_type {
         std::exception_ptr exception;
         std::coroutine_handle<> caller = std::noop_coroutine();
+        bool has_ended = false;
 
         Task get_return_object() { return Task(Handle::from_promise(*this)); }
         std::suspend_always initial_suspend() const noexcept { return {}; }
@@ -62,10 +63,7 @@ public:
     std::exception_ptr exception() const { return handle_ ? handle_.promise().exception : nullptr; }
 
     bool await_ready() const { return done(); }
-    std::coroutine_handle<> await_suspend(std::coroutine_handle<> caller) {
-        handle_.promise().caller = caller;
-        return handle_;
-    }
+    bool await_suspend(std::coroutine_handle<> caller);
     void await_resume() const {
         if (exception()) {
             std::rethrow_exception(exception());

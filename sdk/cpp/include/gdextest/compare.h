@@ -28,6 +28,10 @@ struct Number {
     long double real;
 };
 
+// The last two are the first two, with nullptr on the right and a message of their own.
+enum class Relation { kEqual, kDiffers, kLess, kAtMost, kGreater, kAtLeast, kNull, kNotNull };
+
+bool satisfies(Relation relation, std::partial_ordering order);
 std::partial_ordering order(const Number &left, const Number &right);
 bool within(const Number &left, const Number &right, const Number &tolerance);
 
@@ -59,13 +63,6 @@ template <Numeric T> Number number(T value) {
 template <class T> requires(!Numeric<std::remove_cvref_t<T>>)
 Number number(T &&value) {
     using Plain = std::remove_cvref_t<T>;
-#ifdef GDEXTEST_GODOT_CPP
-    if constexpr (std::is_same_v<Plain, godot::Variant>) {
-        if (value.get_type() == godot::Variant::INT) {
-            return number(static_cast<int64_t>(value));
-        }
-    }
-#endif
     if constexpr (std::is_enum_v<Plain>) {
         return number(static_cast<std::underlying_type_t<Plain>>(value));
     } else if constexpr (Numeric<std::remove_cvref_t<decltype(detail::unwrap(value))>>) {
@@ -78,9 +75,6 @@ Number number(T &&value) {
 // One type on both sides converts nothing, and may have operators of its own.
 template <class A, class B>
 concept MixedNumbers = Numeric<std::remove_cv_t<A>> && Numeric<std::remove_cv_t<B>> && !std::is_same_v<A, B>;
-
-template <class T, class... Any>
-concept OneOf = (std::is_same_v<T, Any> || ...);
 
 template <class T>
 concept CString = std::is_pointer_v<T> && OneOf<std::remove_cv_t<std::remove_pointer_t<T>>, char, wchar_t, char8_t, char16_t, char32_t>;

@@ -1,6 +1,10 @@
 // Tags and the run's budgets. Every other header starts here.
 #pragma once
 
+#define GDEXTEST_JOIN_(a, b) a##b
+#define GDEXTEST_NAME_(a, b) GDEXTEST_JOIN_(a, b)
+#define GDEXTEST_UNPACK_(...) __VA_ARGS__
+
 #ifndef GDEXTEST_ENABLED
 #include "gdextest/disabled.h"
 #else

@@ -84,7 +84,7 @@ public:
     const std::vector<void *> &tracked_objects() const;
     const std::vector<void *> &tracked_refs() const;
     // Always empty: leaks are judged by the runtime, after the test.
-    std::vector<Failure> resource_failures() const { return {}; }
+    const std::vector<std::string> &resource_failures() const;
 
     void set_engine(void *node) const;
     void *engine_handle() const;

@@ -2,9 +2,20 @@
 // Async tests, adapters and other uses of the API belong inside `#ifdef GDEXTEST_ENABLED`.
 #pragma once
 
-#define GDEX_TEST(suite, name) \
-    template <class GdextestContext> void gdextest_##suite##_DOT_##name([[maybe_unused]] GdextestContext &ctx)
-#define GDEX_TEST_T(suite, name, ...) GDEX_TEST(suite, name)
+#define GDEXTEST_UNUSED_(function) template <class GdextestContext> void function([[maybe_unused]] GdextestContext &ctx)
+
+#define GDEX_TEST(suite, name) GDEXTEST_UNUSED_(gdextest_##suite##_DOT_##name)
+#define GDEX_TEST_T(suite, name, ...) GDEXTEST_UNUSED_(gdextest_##suite##_DOT_##name)
+#define GDEX_TEST_P(suite, name, parameters, ...) \
+    template <class GdextestContext> void gdextest_##suite##_DOT_##name([[maybe_unused]] GdextestContext &ctx, GDEXTEST_UNPACK_ parameters)
+#define GDEX_TEST_F(Fixture, name, ...)                                                        \
+    template <class GdextestContext> struct gdextest_##Fixture##_DOT_##name : Fixture {        \
+        void gdextest_body(GdextestContext &ctx);                                              \
+    };                                                                                         \
+    template <class GdextestContext>                                                           \
+    void gdextest_##Fixture##_DOT_##name<GdextestContext>::gdextest_body([[maybe_unused]] GdextestContext &ctx)
+#define GDEX_BEFORE_EACH(suite) GDEXTEST_UNUSED_(GDEXTEST_NAME_(gdextest_hook_, __COUNTER__))
+#define GDEX_AFTER_EACH(suite) GDEXTEST_UNUSED_(GDEXTEST_NAME_(gdextest_hook_, __COUNTER__))
 
 #define GDEX_EXPECT(...) ((void)0)
 #define GDEX_EXPECT_TRUE(...) ((void)0)

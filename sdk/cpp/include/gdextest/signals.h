@@ -23,6 +23,8 @@ struct SignalData {
     mutable std::vector<std::vector<godot::Variant>> history;
     // The test during which the watch began, and with which it ends.
     const detail::ContextData *test = nullptr;
+    // The emitter's, which may be freed by the time of a message.
+    std::string class_name;
 };
 
 namespace detail {
@@ -59,7 +61,8 @@ public:
     std::vector<godot::Variant> get_last_arguments(godot::Object *emitter, const godot::String &signal, Here here = Here()) const;
     godot::Variant get_argument(godot::Object *emitter, const godot::String &signal, size_t emission, size_t argument, Here here = Here()) const;
     const std::vector<std::vector<godot::Variant>> &get_emission_history(godot::Object *emitter, const godot::String &signal, Here here = Here()) const;
-    // Whether every count is the expected one. Nothing calls it for you.
+    // Whether every count is the expected one. Nothing calls it for you. If one is not, and the next check
+    // fails, that check's message gives the counts.
     bool evaluate(Here here = Here()) const;
 
 protected:

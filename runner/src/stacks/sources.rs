@@ -79,7 +79,8 @@ impl Sources {
             .map_or("", |line| line.trim());
         let is_generated =
             !line.contains("fn ") && GENERATING.iter().any(|start| line.starts_with(start));
-        (!is_generated).then_some(frame)
+        // No other line says whose `OnReady` field could not be filled.
+        (!is_generated || frame.function.ends_with("::__before_ready")).then_some(frame)
     }
 
     fn name(&mut self, file: &str) -> Option<String> {

@@ -5,7 +5,6 @@
 #include <bit>
 
 #include <godot_cpp/classes/class_db_singleton.hpp>
-#include <godot_cpp/classes/engine.hpp>
 
 #include "gdextest/signals.h"
 
@@ -21,8 +20,7 @@ static uint64_t serial_of(uint64_t id) { return (id << 1) >> (kSlotBits + 1); }
 // Asking for a slot past the table's end is an engine error. The table doubles, and never shrinks.
 static uint64_t slots_that_exist(uint64_t id) {
     constexpr int kObjectCountMonitor = 7;
-    // By name, since a build profile may leave the class out of godot-cpp.
-    const int64_t alive = godot::Engine::get_singleton()->get_singleton("Performance")->call("get_monitor", kObjectCountMonitor);
+    const int64_t alive = singleton("Performance").call("get_monitor", kObjectCountMonitor);
     return std::bit_ceil(std::max(static_cast<uint64_t>(alive), id % (uint64_t{ 1 } << kSlotBits) + 1));
 }
 

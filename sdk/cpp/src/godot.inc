@@ -10,8 +10,6 @@ uint64_t gdextest::detail::instance_id(void *) { return 0; }
 
 #include <cstring>
 
-#include <godot_cpp/classes/engine.hpp>
-
 #include "gdextest/engine.h"
 
 namespace gdextest {
@@ -27,11 +25,21 @@ bool detail::init_bindings(void *get_proc_address, void *library, Initialization
     return ready;
 }
 
+godot::Variant detail::singleton(const godot::StringName &name) {
+    const auto load = reinterpret_cast<GDExtensionInterfaceGetProcAddress>(state.get_proc_address);
+    const auto find = reinterpret_cast<GDExtensionInterfaceGlobalGetSingleton>(load("global_get_singleton"));
+    const auto converter = reinterpret_cast<GDExtensionInterfaceGetVariantFromTypeConstructor>(load("get_variant_from_type_constructor"));
+    GDExtensionObjectPtr object = find(name._native_ptr());
+    godot::Variant value;
+    converter(GDEXTENSION_VARIANT_TYPE_OBJECT)(value._native_ptr(), &object);
+    return value;
+}
+
 void *detail::make_host_node() {
     auto *node = memnew(godot::Node);
     // The runtime looks under this name for nodes that a test left behind.
     node->set_name("GdextestHost");
-    godot::Object::cast_to<godot::SceneTree>(godot::Engine::get_singleton()->get_main_loop())->get_root()->add_child(node);
+    singleton("Engine").call("get_main_loop").call("get_root").call("add_child", node);
     return node;
 }
 

@@ -134,4 +134,9 @@ bool init_bindings(void *get_proc_address, void *library, Initialization *initia
 void *make_host_node();
 uint64_t instance_id(void *object);
 
+#ifdef GDEXTEST_GODOT_CPP
+// To be called by methods' names, since a build profile may leave its class out of godot-cpp.
+godot::Variant singleton(const godot::StringName &name);
+#endif
+
 } // namespace gdextest::detail

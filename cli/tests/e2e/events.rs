@@ -82,7 +82,9 @@ fn stdout_has_only_events_and_they_add_up_to_the_results() {
         .set("PUPPET_TWO", "panic")
         .set("PUPPET_AFTER_RUN", "error");
     let flags = "--message-format json --filter first";
-    let ran = project.test(&format!("{flags} -v --keep-fixture")).exits(1);
+    let ran = project
+        .test(&format!("{flags} -v --keep-fixture --retries 1"))
+        .exits(1);
     let all = events(&ran);
     assert_eq!(
         briefs(&all),
@@ -130,6 +132,15 @@ fn an_error_is_an_event() {
         let ran = project.test(&format!("--message-format json {flag}"));
         assert_eq!(ran.exits(2).says("both need stdout").stdout, "");
     }
+}
+
+#[test]
+fn a_build_says_nothing_on_stdout() {
+    let project = Sandbox::empty();
+    project.configure("build.command = \"echo noise; exit 1\"\nbuild.library = \"tests.so\"");
+    let ran = project.test("--message-format json").exits(2);
+    assert_eq!(briefs(&events(&ran)), "run_started, error, run_finished 2");
+    assert!(ran.stderr.contains("noise\n"), "{}", ran.stderr);
 }
 
 /// Each test can end only once this test has read the events that came before.

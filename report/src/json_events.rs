@@ -48,7 +48,7 @@ enum Message<'a> {
     RunFinished {
         exit_code: u8,
         #[serde(flatten)]
-        summary: Option<Summary>,
+        summary: Option<&'a Summary>,
     },
 }
 
@@ -115,7 +115,7 @@ impl<W: Write> JsonEvents<W> {
 
     /// Comes after the report files, since writing those can still change the exit code.
     pub fn finish(mut self, exit_code: u8) {
-        let summary = self.summary;
+        let summary = self.summary.as_ref();
         send(&mut self.out, Message::RunFinished { exit_code, summary });
     }
 

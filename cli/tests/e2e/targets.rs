@@ -83,10 +83,13 @@ fn a_file_with_no_test_is_an_error_even_beside_one_that_has_some() {
 fn cpp_tests_by_line() {
     let project = Sandbox::at("c++ é");
     project.configure("");
-    let more = "GDEX_TEST(smoke,\n    split)\n{\n    GDEX_EXPECT(true);\n}\n";
+    let more = "GDEX_TEST_P(smoke, cased, (int n),\n    GDEX_CASE(a, 1), GDEX_CASE(b, 2))\n{\n    GDEX_EXPECT(n > 0);\n}\n";
     project.write("tests/my é.cpp", format!("{}{more}", crate::cpp::SMOKE));
     assert_eq!(listed(&project, "tests", "my é.cpp:3"), "smoke.runs");
-    assert_eq!(listed(&project, ".", "tests/my é.cpp:7:1:"), "smoke.split");
+    assert_eq!(
+        listed(&project, ".", "tests/my é.cpp:7:1:"),
+        "smoke.cased/a smoke.cased/b"
+    );
 }
 
 #[test]

@@ -7,6 +7,8 @@ use quick_xml::escape::escape;
 use crate::counts::{Coverage, Lines, Tally, missed, range_text};
 
 pub const INDEX: &str = "index.html";
+/// The folder of the other pages.
+pub const FILES: &str = "files";
 const STYLE: &str = include_str!("style.css");
 /// Well within what file systems allow for a name.
 const LONGEST_NAME: usize = 120;
@@ -43,7 +45,7 @@ fn page_path(file: &str, taken: &mut HashSet<String>) -> String {
         number += 1;
         name = format!("{plain}-{number}");
     }
-    format!("files/{name}.html")
+    format!("{FILES}/{name}.html")
 }
 
 fn page(title: &str, body: &str) -> String {

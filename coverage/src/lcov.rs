@@ -24,16 +24,10 @@ pub fn write(coverage: &Coverage) -> String {
     text
 }
 
-/// Whether this is the start of a tracefile, and not of some other file.
-pub fn is_tracefile(text: &str) -> bool {
-    let text = without_bom(text).trim_start();
-    text.starts_with("SF:") || text.starts_with("TN:")
-}
-
 /// Other tools' records of functions and branches are passed over.
 pub fn read(text: &str) -> Result<Coverage, BadTracefile> {
     let (mut coverage, mut file) = (Coverage::default(), None);
-    for (number, line) in (1..).zip(without_bom(text).lines()) {
+    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
         let bad = BadTracefile::Line(number);
         match (line.split_once(':'), file) {
             (Some(("SF", name)), None) if !name.is_empty() => file = Some(name),
@@ -56,8 +50,4 @@ fn count(fields: &str) -> Option<(u32, u64)> {
     let mut fields = fields.split(',');
     let line = fields.next()?.parse().ok().filter(|&line| line > 0)?;
     Some((line, fields.next()?.parse().ok()?))
-}
-
-fn without_bom(text: &str) -> &str {
-    text.trim_start_matches('\u{feff}')
 }

@@ -5,6 +5,7 @@
 
 pub mod build;
 pub mod config;
+pub mod coverage;
 pub mod engine;
 mod explain;
 pub mod files;

@@ -1,5 +1,6 @@
 //! The command line. Its help is also the manual's CLI reference.
 
+mod coverage;
 mod shared;
 pub mod web;
 
@@ -7,8 +8,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+pub use coverage::CoverageArgs;
 use gdextest_protocol::flags::{PREFIX, RunnerFlags};
 use gdextest_protocol::select::{Shard, parse_shuffle_seed};
+use gdextest_runner::build::cargo;
 use gdextest_runner::config::Jobs;
 use godot_fetch::Version;
 pub use shared::{Color, EngineArgs};
@@ -55,7 +58,10 @@ pub enum Command {
     /// What the SConscript asks of this binary under a bare `scons tests=true`.
     #[command(hide = true)]
     Scons { action: SconsAction },
-    /// Merge the result files of shards
+    /// Under `--coverage`, cargo starts this binary in place of rustc.
+    #[command(skip)]
+    Compiler,
+    /// Merge the results or the coverage of shards
     Report(ReportArgs),
     /// Run the suite twice, under different conditions, and name the tests that differ
     Verify(VerifyArgs),
@@ -193,6 +199,8 @@ pub struct TestArgs {
     pub selection: SelectionArgs,
     #[command(flatten)]
     pub output: OutputArgs,
+    #[command(flatten)]
+    pub coverage_report: CoverageArgs,
 }
 
 #[derive(Args)]
@@ -292,7 +300,7 @@ pub enum SconsAction {
 
 #[derive(Args)]
 pub struct ReportArgs {
-    /// Result files, or patterns for them
+    /// Result files and lcov files (.info or .lcov), or patterns for them
     #[arg(value_name = "PATH", required = true)]
     pub files: Vec<PathBuf>,
     /// Write the merged JSON here, and not to stdout
@@ -307,6 +315,8 @@ pub struct ReportArgs {
     /// When to colour the report
     #[arg(long, value_name = "WHEN", default_value = "auto")]
     pub color: Color,
+    #[command(flatten)]
+    pub coverage: CoverageArgs,
 }
 
 #[derive(Args)]
@@ -402,6 +412,14 @@ fn check_stdout_is_free(test: &TestArgs, flags: &RunnerFlags) -> Result<()> {
 
 /// Takes the runner flags out first: the protocol reads those, for the CLI and the runtime alike.
 pub fn parse() -> Result<Cli> {
+    if cargo::coverage::is_wrapper() {
+        return Ok(Cli {
+            project_root: PathBuf::new(),
+            framework_dir: None,
+            command: Command::Compiler,
+            runner_flags: RunnerFlags::default(),
+        });
+    }
     let is_runner_flag = |argument: &OsString| {
         let flag = argument
             .to_str()

@@ -1,5 +1,6 @@
 //! One function for each command.
 
+mod coverage;
 mod events;
 mod godot;
 mod man;
@@ -16,6 +17,7 @@ use gdextest_protocol::text::count;
 use gdextest_report::ConsoleStyle;
 use gdextest_runner::Project;
 use gdextest_runner::build::cpp::scons;
+use gdextest_runner::pipeline::coverage::is_tracefile;
 use gdextest_runner::pipeline::prepare::{self, Tools};
 use gdextest_runner::pipeline::report_files::ReportFiles;
 use gdextest_runner::pipeline::{targets, verify};
@@ -27,7 +29,7 @@ use gdextest_verdict::Exit;
 use crate::args::{
     Cli, Command, EngineArgs, FixtureArgs, InitArgs, ReportArgs, SconsAction, VerifyArgs,
 };
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::runtime::RUNTIME;
 use crate::terminal::{self, Terminal, note, print};
 
@@ -51,7 +53,8 @@ pub fn run(cli: Cli) -> Result<Exit> {
             Ok(doctor(root, &args.engine))
         }
         Command::Scons { action } => scons(&Project::open(root)?, action),
-        Command::Report(args) => report(args),
+        Command::Compiler => coverage::run_compiler(),
+        Command::Report(args) => report(root, args),
         Command::Verify(args) => verify(root, &args),
         Command::Fixture(args) => fixture(root, &args),
         Command::Godot(command) => godot::run(&Project::open(root)?, command),
@@ -126,10 +129,27 @@ fn scons(project: &Project, action: SconsAction) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
-fn report(args: ReportArgs) -> Result<Exit> {
+fn report(root: &Path, mut args: ReportArgs) -> Result<Exit> {
+    let tracefiles: Vec<_> = (args.files.extract_if(.., |file| is_tracefile(file))).collect();
+    if tracefiles.is_empty() {
+        args.coverage
+            .refuse_without("an lcov file, whose name ends in .info or .lcov")?;
+        return merge_results(&args);
+    }
+    let of_results = match args.files.is_empty() {
+        false => merge_results(&args)?,
+        true if args.json.is_none() && args.junit.is_none() => Exit::Passed,
+        true => return Err(Error::usage("--json and --junit need result files")),
+    };
+    let stdout_is_free = args.files.is_empty() || args.json.is_some();
+    let of_coverage = args.coverage.merge(root, &tracefiles, stdout_is_free)?;
+    Ok(coverage::combined(of_results, of_coverage))
+}
+
+fn merge_results(args: &ReportArgs) -> Result<Exit> {
     let files = ReportFiles {
-        json: args.json.into_iter().collect(),
-        junit: args.junit,
+        json: args.json.iter().cloned().collect(),
+        junit: args.junit.clone(),
     };
     let merged = files.merge(&args.files)?;
     if args.console {

@@ -11,7 +11,7 @@ use gdextest_runner::pipeline::outputs::{self, Output};
 use gdextest_runner::pipeline::prepare::Tools;
 use gdextest_runner::pipeline::report_files::{ReportFiles, annotations, scrubber};
 use gdextest_runner::pipeline::watch::Watcher;
-use gdextest_runner::pipeline::{failed, run, targets};
+use gdextest_runner::pipeline::{coverage, failed, run, targets};
 use gdextest_runner::project::{self, Project};
 use gdextest_supervisor::interrupt;
 use gdextest_verdict::Exit;
@@ -147,6 +147,14 @@ fn test_once(
 ) -> Result<Exit> {
     let (ui, output, config) = (&mut Terminal::default(), &args.output, &project.config.test);
     let quiet = output.quiet || (!output.verbose && flags.quiet.unwrap_or(config.quiet));
+    if !args.coverage {
+        args.coverage_report.refuse_without("--coverage")?;
+    } else if args.no_run {
+        args.coverage_report
+            .refuse_without("a run, and --no-run only builds")?;
+    } else {
+        args.coverage_report.folder(project)?.clear()?;
+    }
     let mut options = args.options(project, flags)?;
     options.hash_libraries = !files.json.is_empty() && !output.reproducible;
     let diagnoses = config.diagnose && !args.no_diagnose;
@@ -198,7 +206,12 @@ fn test_once(
         scrubber(project, &[&fixture]).results(&mut results);
     }
     files.write(&results, false)?;
-    Ok(Exit::of(&results))
+    let exit = Exit::of(&results);
+    let Some(measured) = coverage::gather(&tools, &options, &results, ui)? else {
+        return Ok(exit);
+    };
+    let of_coverage = args.coverage_report.report(project, &measured, quiet)?;
+    Ok(super::coverage::combined(exit, of_coverage))
 }
 
 /// Whole suites go to workers, so the longest one is as fast as it gets.

@@ -1,5 +1,6 @@
 //! The project's ordinary library, made by its own build, for when no test is in a library. Nothing is
-//! added to that build, so the version of its bindings does not matter.
+//! added to that build, so the version of its bindings does not matter. Under `--coverage` a copy with
+//! counters is made in our own folder instead.
 
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
@@ -130,18 +131,28 @@ fn run_cargo(
     quiet: bool,
 ) -> Result<(Vec<PathBuf>, Inputs)> {
     let config = &project.config.cargo;
+    let mut selection = Vec::new();
+    selection.extend(config.package.iter().flat_map(|name| ["--package", name]));
+    selection.extend(config.features.iter().flat_map(|name| ["--features", name]));
     let mut command = cargo::command("build", manifest, flags);
     command
         .args(["--lib", "--message-format=json-render-diagnostics"])
-        .args(config.package.iter().flat_map(|name| ["--package", name]))
+        .args(&selection)
         .args(config.profile.iter().flat_map(|name| ["--profile", name]))
-        .args(config.features.iter().flat_map(|name| ["--features", name]))
         .args(quiet.then_some("--quiet"))
         .stderr(Stdio::inherit());
     // For gdext's `api-custom`, under its name of today and of earlier versions.
     let names = ["GDRUST_GODOT_BIN", "GODOT4_BIN"];
     if names.iter().all(|name| std::env::var_os(name).is_none()) {
         command.envs(names.map(|name| (name, engine)));
+    }
+    if project.instrumentation.coverage {
+        let profile = config.profile.as_deref().unwrap_or("dev");
+        cargo::coverage::instrument(&mut command, project, manifest, &selection, profile, flags)?;
+        command
+            .arg("--target-dir")
+            .arg(project.claim_products_dir()?.join("cargo"))
+            .env("CARGO_BUILD_BUILD_DIR", cargo::build_dir(manifest)?);
     }
     let messages = cargo::stdout_of("build", &mut command)?;
     let (mut libraries, mut inputs) = (Vec::new(), Inputs::default());
@@ -193,6 +204,12 @@ fn run_scons(project: &Project, folder: &Path, quiet: bool) -> Result<Vec<PathBu
     command
         .args(["-f", "SConstruct", "-f", "-"])
         .env("GDEXTEST_LIBRARIES", &note);
+    if project.instrumentation.coverage {
+        command.env(
+            "GDEXTEST_COUNTED",
+            project.claim_products_dir()?.join("obj"),
+        );
+    }
     run_tool(&mut command, project, Some(probe))?;
     let libraries: Vec<PathBuf> = read_note(&note).unwrap_or_default();
     Ok(libraries

@@ -51,6 +51,8 @@ pub struct Environment {
     pub language: &'static str,
     pub time_zone: &'static str,
     pub blender: Option<PathBuf>,
+    /// Where a library that was built for coverage puts its counts.
+    pub counts: Option<PathBuf>,
 }
 
 impl Environment {
@@ -61,6 +63,15 @@ impl Environment {
             language: "en_US.UTF-8",
             time_zone: "UTC",
             blender: None,
+            counts: None,
+        }
+    }
+
+    /// For a process that runs no test, and whose counts nobody reads.
+    pub fn unmeasured(&self) -> Self {
+        Self {
+            counts: (self.counts.as_ref()).map(|_| self.scratch.join("unused-counts")),
+            ..self.clone()
         }
     }
 
@@ -101,6 +112,13 @@ impl Environment {
                 name,
                 format!("halt_on_error=1:abort_on_error=1:{own}:print_summary=1"),
             );
+        }
+        if let Some(folder) = &self.counts {
+            // A file for each process and library. With `%c`, the counters live in that file.
+            command
+                .env("LLVM_PROFILE_FILE", folder.join("%p-%m%c.profraw"))
+                .env("GCOV_PREFIX", folder)
+                .env_remove("GCOV_PREFIX_STRIP");
         }
         // Last, so that no pattern can let a test at the user's real saves.
         for (name, folder) in FOLDERS {

@@ -7,7 +7,7 @@ use gdextest_supervisor::CannotStart;
 use gdextest_verdict::{Ending, Refusal};
 
 use crate::explain::MISSING_LOADER;
-use crate::{Explain, build, engine, project, suites};
+use crate::{Explain, build, coverage, engine, project, suites};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -23,6 +23,8 @@ pub enum Error {
     Engine(#[from] engine::Error),
     #[error(transparent)]
     Build(#[from] build::Error),
+    #[error(transparent)]
+    Coverage(#[from] coverage::Error),
     #[error(transparent)]
     Suites(#[from] suites::Error),
     #[error(transparent)]
@@ -70,6 +72,7 @@ impl Explain for Error {
             Self::Project(error) => return Explain::hint(error),
             Self::Engine(error) => return Explain::hint(error),
             Self::Build(error) => return Explain::hint(error),
+            Self::Coverage(error) => return Explain::hint(error),
             Self::Suites(error) => return Explain::hint(error),
             Self::CannotStart(error) => return Explain::hint(error),
             Self::Unproven { check, .. } => &format!(

@@ -1,5 +1,6 @@
 //! The steps of a run, in order: engine, build, fixture, supervised engines, and report files.
 
+pub mod coverage;
 mod debugger;
 mod error;
 pub mod failed;

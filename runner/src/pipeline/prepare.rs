@@ -15,6 +15,7 @@ use super::error::Result;
 use super::{import, importers};
 use crate::build::cargo::CargoFlags;
 use crate::build::{Builder, Built, FixtureSettings, cpp};
+use crate::coverage::Measurement;
 use crate::engine::requirement::{self, Requirement};
 use crate::engine::{self, Engine, EngineOptions, Environment, blender};
 use crate::library::Library;
@@ -37,6 +38,7 @@ pub struct Tools<'a> {
     pub library: Library,
     options: &'a PrepareOptions,
     builder: Builder,
+    pub(super) coverage: Option<Measurement>,
 }
 
 /// A fixture on disk that is this run's alone.
@@ -94,6 +96,9 @@ impl<'a> Tools<'a> {
         if !builder.may_build_consumer(project) {
             project.consumer(&project.config.fixture, None)?;
         }
+        let wants_coverage = project.instrumentation.coverage;
+        let coverage = wants_coverage.then(|| Measurement::new(project, &builder));
+        let coverage = coverage.transpose()?;
         let library = builder.library(project);
         let needed = requirement::strictest(project, &library)?;
         let choice = found.map_or_else(
@@ -110,6 +115,7 @@ impl<'a> Tools<'a> {
             library,
             options,
             builder,
+            coverage,
         })
     }
 
@@ -118,8 +124,23 @@ impl<'a> Tools<'a> {
     }
 
     pub fn build(&self) -> Result<Built> {
+        let _lock = self.lock_measured_build()?;
+        self.build_unlocked()
+    }
+
+    /// The library that is run must be the one whose counters were read.
+    fn lock_measured_build(&self) -> Result<Option<fs_err::File>> {
+        let lock = |coverage: &Measurement| coverage.lock_products(self.project);
+        Ok(self.coverage.as_ref().map(lock).transpose()?)
+    }
+
+    fn build_unlocked(&self) -> Result<Built> {
         let (engine, quiet) = (&self.engine.executable, self.options.quiet);
-        Ok(self.builder.build(self.project, engine, quiet)?)
+        let built = self.builder.build(self.project, engine, quiet)?;
+        if let Some(coverage) = &self.coverage {
+            coverage.follow(self.project, &built, !self.options.no_build)?;
+        }
+        Ok(built)
     }
 
     /// Builds, syncs and imports, and calls `start` on the result.
@@ -131,7 +152,10 @@ impl<'a> Tools<'a> {
         ui: &mut dyn Ui,
         start: impl Fn(&Prepared) -> Result<T>,
     ) -> Result<(Prepared, T)> {
+        let _lock = self.lock_measured_build()?;
         let likely = self.builder.likely_result(self.project);
+        let likely = likely.filter(|_| self.coverage.is_none());
+        let start = |prepared: &Prepared| self.forget_counts().and_then(|()| start(prepared));
         let start_early = |built: &Built| {
             let prepared = self.sync(built).ok().filter(|prepared| {
                 !prepared.needs_import && !prepared.fixture_dir.importers_are_in_doubt()
@@ -140,7 +164,7 @@ impl<'a> Tools<'a> {
             Some((start(&prepared).ok()?, prepared))
         };
         let (early, built) = std::thread::scope(|scope| {
-            let build = scope.spawn(|| self.build());
+            let build = scope.spawn(|| self.build_unlocked());
             (
                 likely.as_ref().and_then(start_early),
                 build
@@ -174,6 +198,17 @@ impl<'a> Tools<'a> {
         Ok(prepared)
     }
 
+    /// For a second run of the same build, which is then the only one that is measured.
+    pub(super) fn prepare_again(&self, ui: &mut dyn Ui) -> Result<Prepared> {
+        let _lock = self.lock_measured_build()?;
+        self.forget_counts()?;
+        self.prepare_build(&Built::read(&self.project.products_dir())?, ui)
+    }
+
+    fn forget_counts(&self) -> Result<()> {
+        Ok((self.coverage.iter()).try_for_each(Measurement::forget_counts)?)
+    }
+
     /// Says whether they differ from those that the last sync assumed.
     fn find_importers(&self, prepared: &mut Prepared) -> Result<bool> {
         let config = &self.project.config;
@@ -185,7 +220,7 @@ impl<'a> Tools<'a> {
             &self.engine.executable,
             &mut prepared.fixture_dir,
             &prepared.fixture,
-            &prepared.environment,
+            &prepared.environment.unmeasured(),
             Duration::from_millis(limit),
         )
     }
@@ -204,7 +239,7 @@ impl<'a> Tools<'a> {
                 &self.engine.executable,
                 &mut prepared.fixture_dir,
                 &prepared.fixture,
-                &prepared.environment,
+                &prepared.environment.unmeasured(),
                 limit,
                 ui,
             )?;
@@ -233,6 +268,7 @@ impl<'a> Tools<'a> {
         owned::remove(&scratch)?;
         let environment = Environment {
             blender,
+            counts: self.coverage.as_ref().map(Measurement::counts_dir),
             ..Environment::new(&scratch, &self.project.config.test.pass_env)
         };
         Ok(Prepared {

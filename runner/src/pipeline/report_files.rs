@@ -93,7 +93,7 @@ fn is_shard(path: &Path, inputs: &[PathBuf]) -> bool {
 }
 
 /// A pattern's sorted matches, or the argument itself.
-fn expand(argument: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn expand(argument: &Path) -> Result<Vec<PathBuf>> {
     let pattern = slashes(argument);
     if argument.exists() || !Pattern::has_wildcard(&pattern) {
         return Ok(vec![argument.to_owned()]);

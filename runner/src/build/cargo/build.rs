@@ -7,7 +7,7 @@ use cargo_metadata::{Artifact, Message};
 
 use super::command::{CargoFlags, FEATURE, command, stdout_of};
 use super::inspect::Crate;
-use super::{cfg_tests, inputs};
+use super::{cfg_tests, coverage, inputs};
 use crate::Project;
 use crate::build::built::{Built, Made};
 use crate::build::error::{Error, Result};
@@ -88,15 +88,12 @@ impl Crate {
         quiet: bool,
     ) -> Result<(PathBuf, Vec<Artifact>)> {
         let profile = request.profile;
+        let mut selection = vec!["--package", request.package];
+        selection.extend((request.features.iter()).flat_map(|feature| ["--features", feature]));
         let mut cargo = command("build", request.manifest, flags);
         cargo
-            .args(["--lib", "--package", request.package, "--profile", profile])
-            .args(
-                request
-                    .features
-                    .iter()
-                    .flat_map(|feature| ["--features", feature]),
-            )
+            .args(["--lib", "--profile", profile])
+            .args(&selection)
             // A failed assertion must end one test, not the engine.
             .args(["--config", &format!("profile.{profile}.panic=\"unwind\"")])
             .args(["--message-format=json-render-diagnostics", "--target-dir"])
@@ -106,6 +103,16 @@ impl Crate {
             .stderr(Stdio::inherit());
         if self.godot.needs_engine() {
             cargo.env("GDRUST_GODOT_BIN", engine);
+        }
+        if project.instrumentation.coverage {
+            coverage::instrument(
+                &mut cargo,
+                project,
+                request.manifest,
+                &selection,
+                profile,
+                flags,
+            )?;
         }
         let messages = stdout_of("build", &mut cargo)?;
         let artifacts: Vec<Artifact> = Message::parse_stream(messages.as_bytes())

@@ -1,4 +1,4 @@
-//! Whether code under `cfg` attributes is compiled for the engine, for `cargo test`, or for neither.
+//! Whether code under `cfg` attributes is compiled for the engine's tests, for `cargo test`, or for the game.
 
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, ExprLit, Lit, Meta, MetaList, Token};
@@ -17,19 +17,22 @@ pub enum Holds {
 pub struct Condition {
     pub in_engine: Holds,
     pub in_cargo_test: Holds,
+    pub in_game: Holds,
 }
 
 impl Condition {
-    pub const ALWAYS: Self = Self::both(Holds::Yes);
+    pub const ALWAYS: Self = Self::everywhere(Holds::Yes);
     pub const TEST: Self = Self {
         in_engine: Holds::No,
         in_cargo_test: Holds::Yes,
+        in_game: Holds::No,
     };
 
-    const fn both(holds: Holds) -> Self {
+    const fn everywhere(holds: Holds) -> Self {
         Self {
             in_engine: holds,
             in_cargo_test: holds,
+            in_game: holds,
         }
     }
 
@@ -37,6 +40,7 @@ impl Condition {
         Self {
             in_engine: self.in_engine.min(other.in_engine),
             in_cargo_test: self.in_cargo_test.min(other.in_cargo_test),
+            in_game: self.in_game.min(other.in_game),
         }
     }
 
@@ -49,6 +53,7 @@ impl Condition {
         Self {
             in_engine: not(self.in_engine),
             in_cargo_test: not(self.in_cargo_test),
+            in_game: not(self.in_game),
         }
     }
 
@@ -56,18 +61,19 @@ impl Condition {
         let is = |name| predicate.path().is_ident(name);
         match predicate {
             Meta::Path(_) if is("test") => Self::TEST,
-            Meta::Path(_) if is("doc") || is("doctest") => Self::both(Holds::No),
+            Meta::Path(_) if is("doc") || is("doctest") => Self::everywhere(Holds::No),
             Meta::NameValue(_)
                 if is("feature") && text_of(predicate).as_deref() == Some(FEATURE) =>
             {
                 Self {
                     in_engine: Holds::Yes,
                     in_cargo_test: Holds::Maybe,
+                    in_game: Holds::No,
                 }
             }
             Meta::List(list) => {
                 let Some(inner) = arguments(list) else {
-                    return Self::both(Holds::Maybe);
+                    return Self::everywhere(Holds::Maybe);
                 };
                 let inner = inner.iter().map(Self::of);
                 if is("any") {
@@ -78,7 +84,7 @@ impl Condition {
                     inner.fold(Self::ALWAYS, Self::and)
                 }
             }
-            _ => Self::both(Holds::Maybe),
+            _ => Self::everywhere(Holds::Maybe),
         }
     }
 

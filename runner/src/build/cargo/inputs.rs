@@ -1,11 +1,12 @@
 //! The sources and flags of a cargo build.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use cargo_metadata::Artifact;
-use toml_edit::{DocumentMut, Item};
+use toml_edit::Item;
 use walkdir::WalkDir;
 
+use super::config_files;
 use super::package::Package;
 use crate::Project;
 use crate::build::error::Result;
@@ -96,24 +97,8 @@ fn compiled_in_variables(package: &Package, library: &Path) -> Vec<String> {
 
 /// Only the `rustflags` of cargo's config files, since the rest of them describes the machine.
 fn configured_flags(package: &Package) -> Vec<String> {
-    let home = std::env::var_os("CARGO_HOME").map(PathBuf::from);
-    let home = home.or_else(|| Some(std::env::home_dir()?.join(".cargo")));
-    let mut folders: Vec<PathBuf> = package
-        .folder()
-        .ancestors()
-        .map(|folder| folder.join(".cargo"))
-        .collect();
-    folders.extend(home.filter(|home| !folders.contains(home)));
-    let files = folders
-        .iter()
-        .flat_map(|folder| ["config.toml", "config"].map(|name| folder.join(name)));
     let mut flags = Vec::new();
-    for config in files.filter_map(|file| {
-        std::fs::read_to_string(file)
-            .ok()?
-            .parse::<DocumentMut>()
-            .ok()
-    }) {
+    for (_, config) in config_files::read(package.folder()) {
         let targets = config
             .get("target")
             .and_then(Item::as_table_like)

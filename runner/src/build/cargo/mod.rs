@@ -4,13 +4,17 @@ mod build;
 mod cfg;
 pub mod cfg_tests;
 mod command;
+mod config_files;
+pub mod coverage;
 mod godot_crate;
 mod inputs;
 mod inspect;
 mod package;
+pub(crate) mod test_code;
 
 pub use command::{CargoFlags, FEATURE, version};
 pub(crate) use command::{command, manifest_path, stdout_of};
 pub use godot_crate::GodotCrate;
 pub use inspect::Crate;
+pub(crate) use package::build_dir;
 pub use package::{Cdylib, Package};

@@ -115,11 +115,7 @@ impl Package {
                 .iter()
                 .filter_map(|found| Some(found.path.clone()?.into()))
                 .collect(),
-            build_dir: metadata
-                .build_directory
-                .clone()
-                .unwrap_or_else(|| metadata.target_directory.clone())
-                .into(),
+            build_dir: build_dir_of(&metadata),
             has_test_feature: package.features.contains_key(FEATURE),
             sdk: dependency(FEATURE)
                 .and_then(|sdk| sdk.path.clone())
@@ -164,13 +160,26 @@ fn metadata(root: &Path, config: &CargoConfig) -> Result<(Metadata, PathBuf)> {
     if !manifest.is_file() {
         return Err(Error::NoManifest(manifest));
     }
-    let mut cargo = command("metadata", &manifest, CargoFlags::default());
+    Ok((metadata_of(&manifest)?, manifest))
+}
+
+/// Where the user's own builds keep their compiled dependencies.
+pub fn build_dir(manifest: &Path) -> Result<PathBuf> {
+    Ok(build_dir_of(&metadata_of(manifest)?))
+}
+
+fn build_dir_of(metadata: &Metadata) -> PathBuf {
+    let folder = metadata.build_directory.as_ref();
+    folder.unwrap_or(&metadata.target_directory).into()
+}
+
+fn metadata_of(manifest: &Path) -> Result<Metadata> {
+    let mut cargo = command("metadata", manifest, CargoFlags::default());
     let json = stdout_of("metadata", cargo.args(["--no-deps", "--format-version=1"]))?;
-    let metadata = MetadataCommand::parse(json).map_err(|error| Error::Cargo {
+    MetadataCommand::parse(json).map_err(|error| Error::Cargo {
         command: "metadata",
         output: error.to_string(),
-    })?;
-    Ok((metadata, manifest))
+    })
 }
 
 fn cdylibs(metadata: &Metadata) -> Vec<Member<'_>> {

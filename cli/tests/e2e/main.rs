@@ -9,6 +9,7 @@ mod commands;
 mod config;
 mod console;
 mod consumers;
+mod coverage;
 mod cpp;
 mod cpp_api;
 mod cpp_debug;

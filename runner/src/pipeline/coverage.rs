@@ -117,7 +117,9 @@ impl<'a> ReportFolder<'a> {
         // A tracefile from elsewhere may name any file, and the pages are often published.
         let mut own_code = self.project.own_code();
         let source = |file: &str| {
-            let name = own_code.name(Path::new(file)).filter(|name| name == file)?;
+            let name = own_code
+                .name(Path::new(file))
+                .filter(|name| name == file && is_source(name))?;
             let text = std::fs::read(self.project.root.join(name)).ok()?;
             Some(String::from_utf8_lossy(&text).into_owned())
         };
@@ -159,6 +161,12 @@ impl<'a> ReportFolder<'a> {
         }
         Ok(sum)
     }
+}
+
+fn is_source(name: &str) -> bool {
+    let ends = "rs c c++ cc cpp cppm cxx def h h++ hh hpp hxx inc inl ipp ixx m mm tcc tpp";
+    let end = name.rsplit('.').next().unwrap_or_default();
+    ends.split(' ').any(|known| known.eq_ignore_ascii_case(end))
 }
 
 /// Whether an argument of `gdextest report` names coverage, and not results.

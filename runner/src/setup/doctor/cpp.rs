@@ -5,12 +5,13 @@ use godot_fetch::Version;
 
 use super::checks::Finding::{self, Good, Note};
 use super::checks::{Checks, bad, find_tool, sdk_copy};
-use crate::Project;
 use crate::build::cpp::{self, CppBuild, scons, sources};
 use crate::build::sdk::Sdk;
+use crate::coverage::GcovTool;
 use crate::engine::requirement;
 use crate::project::SDK_FOLDER;
 use crate::setup::error::Result;
+use crate::{Explain, Project};
 
 pub(super) fn examine(project: &Project, engine: Option<Version>, checks: &mut Checks) {
     let Some(build) = checks.add("toolchain", toolchain(project)) else {
@@ -62,6 +63,21 @@ pub(super) fn examine(project: &Project, engine: Option<Version>, checks: &mut C
         Err(error) => Err(error.into()),
     };
     checks.add("sources", found.map(|finding| (finding, ())));
+    checks.add("coverage", Ok((coverage(project, &build), ())));
+}
+
+/// Never an obstacle, since only `--coverage` needs the tool.
+fn coverage(project: &Project, build: &CppBuild) -> Finding {
+    match GcovTool::for_project(project, matches!(build, CppBuild::Scons)) {
+        Ok(Some(tool)) => Good(format!("read by {tool}")),
+        Ok(None) => Note("the first build will show which tool it needs".to_owned()),
+        Err(error) => Note(format!(
+            "{error}{}",
+            error
+                .hint()
+                .map_or(String::new(), |hint| format!("; {hint}"))
+        )),
+    }
 }
 
 fn toolchain(project: &Project) -> Result<(Finding, CppBuild)> {

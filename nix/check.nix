@@ -24,6 +24,8 @@ let
     else throw "gdextest: the crate has no Cargo.lock in `src`: run the tests once, and add it to git";
   cargoRoot = workspaceOf crate;
 
+  coverage = lib.optionalString (builtins.elem "--coverage" args) ''--coverage-dir "$out/coverage"'';
+
   isRust = has "${crate}/Cargo.toml";
   crates = lib.optionalAttrs isRust {
     inherit cargoRoot;
@@ -48,7 +50,7 @@ stdenv.mkDerivation (crates // {
     ${(installEngine (inSource "${root}/gdextest.lock")).script}
     mkdir "$out"
     gdextest --project-root ${lib.escapeShellArg root} test --locked --offline --reproducible \
-      --json "$out/results.json" --junit "$out/results.xml" ${lib.escapeShellArgs args}
+      --json "$out/results.json" --junit "$out/results.xml" ${coverage} ${lib.escapeShellArgs args}
     runHook postBuild
   '';
 } // removeAttrs attributes [ "root" "args" "cargoLock" "gdextest" "nativeBuildInputs" ])

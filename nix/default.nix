@@ -3,11 +3,12 @@ pkgs:
 let
   buildMember = pkgs.callPackage ./member.nix { };
   patcher = pkgs.callPackage ./patcher.nix { };
+  gcov = pkgs.callPackage ./gcov.nix { };
   unwrapped = pkgs.callPackage ./cli.nix { inherit buildMember runtime; };
   installEngine = pkgs.callPackage ./install-engine.nix { inherit unwrapped; };
 
   runtime = pkgs.callPackage ./runtime.nix { inherit buildMember; };
-  gdextest = pkgs.callPackage ./wrapper.nix { inherit patcher unwrapped; };
+  gdextest = pkgs.callPackage ./wrapper.nix { inherit gcov patcher unwrapped; };
 in
 {
   inherit gdextest runtime;

@@ -11,6 +11,7 @@
 , libiconv
 , rustc
 , scons
+, gcov
 , patcher
 , unwrapped
 , extraTools ? [ ]
@@ -19,7 +20,7 @@ let
   inherit (stdenv.hostPlatform) isDarwin isLinux;
 
   # Ahead of the host's: what a host compiler builds may need another glibc than the engine has.
-  tools = extraTools ++ [ cargo rustc stdenv.cc scons cmake gnumake bash coreutils ];
+  tools = extraTools ++ [ cargo rustc stdenv.cc gcov scons cmake gnumake bash coreutils ];
 
   flags = [ "--prefix" "PATH" ":" (lib.makeBinPath tools) ]
     ++ lib.optionals isLinux [ "--set-default" "GDEXTEST_ENGINE_PATCHER" "${patcher}" ]

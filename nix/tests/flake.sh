@@ -62,7 +62,7 @@ check_flake_check_gives_the_bare_results() {
 check_flake_shell_has_the_tools_and_the_patcher() {
   ours print-dev-env "$flake" >shell.sh
   local tool
-  for tool in cargo rustc cc scons cmake clippy rustfmt; do grep -E "^PATH=.*-$tool/bin" shell.sh; done
+  for tool in cargo rustc cc gcov scons cmake clippy rustfmt; do grep -E "^PATH=.*-$tool/bin" shell.sh; done
   grep -E '^GDEXTEST_ENGINE_PATCHER=.*/nix/store/' shell.sh
 }
 

@@ -41,6 +41,16 @@ check_template_cpp_has_a_current_lock() {
 }
 check_template_cpp_passes_and_can_fail() { start_from cpp; passes_and_can_fail tests/smoke.cpp 's/(true)/(false)/'; }
 
+check_template_cpp_check_keeps_its_coverage() {
+  start_from cpp
+  echo 'inline bool holds() { return true; }' >holds.h
+  sed -i -e '1i #include "holds.h"' -e 's/(true)/(holds())/' tests/smoke.cpp
+  sed -i 's/src = self;/& args = [ "--coverage" ];/' flake.nix
+  pin_engine .
+  track .
+  grep -x DA:1,1 "$(output theirs ".#checks.$system.tests")/coverage/lcov.info"
+}
+
 check_template_runs_suites_with_no_native_code() {
   start_from cpp
   git ls-files | grep -v '^flake.nix$' | xargs git rm --quiet --force

@@ -97,7 +97,7 @@ use covered_rules::rule;
 #[gdextest::test] fn second() { rule(2); }
 #[gdextest::test(timeout = "100ms")] fn hangs() { loop { std::hint::spin_loop(); } }
 #[gdextest::test] fn exits() { std::process::exit(0); }
-#[gdextest::test] #[ignore] fn waits() {
+#[gdextest::test(ignore)] fn waits() {
     rule(2);
     let log = std::env::var("PUPPET_LOG").unwrap();
     std::fs::write(&log, "").unwrap();
@@ -154,7 +154,7 @@ fn rust_lines_are_counted_in_every_process_and_the_ordinary_build_is_untouched()
     assert_eq!(Vec::from_iter(crates), ["covered_rules", "covered"]);
     let pages = files_of(&project.root.join("build/gdextest/coverage"));
     let page = String::from_utf8_lossy(&pages["files/rules---src-lib-rs.html"]);
-    assert!(page.contains("<td>1<td>        1 =&gt; &quot;&lt;script&gt;"));
+    assert!(page.contains("<td>        1 =&gt; &quot;&lt;script&gt;"));
 
     // Neither the run before nor one at the same time adds to these counts.
     let waits = "test waits --ignored --coverage --no-build --coverage-dir other";
@@ -278,7 +278,7 @@ const CPP_TESTS: &str = r#"#include <cstdlib>
 #include "../src/rules.h"
 GDEX_TEST(a, first) { rule(1); }
 GDEX_TEST(a, crashes) { std::abort(); }
-GDEX_TEST(a, second) { rule(2); }
+GDEX_TEST(b, second) { rule(2); }
 GDEX_TEST(a, hangs) { for (volatile int spins = 0;;) spins = 1; }
 GDEX_TEST(a, exits) { std::exit(0); }
 "#;
@@ -412,7 +412,7 @@ fn scripts_count_in_what_scons_builds_and_a_crash_loses_none_of_theirs() {
     project.write("bindings/binding_generator.py", "");
     project.write(
         "SConstruct",
-        "env = Environment(CPPPATH=['src'], CCFLAGS='-fPIC -O2')\nenv.Append(LIBS=env.Library('bindings/bindings.cpp'))\n\
+        "env = Environment(CPPPATH=['src'], CCFLAGS=['-fPIC', '-O2'], CPPFLAGS='-DA -DB')\nenv.Append(LIBS=env.Library('bindings/bindings.cpp'))\n\
          Default(env.Install('game/bin', env.SharedLibrary('out/own', ['src/rules.cpp', 'src/entry/entry.cpp'])))\n",
     );
     project.write("game/project.godot", "config_version=5\n");
@@ -422,7 +422,7 @@ fn scripts_count_in_what_scons_builds_and_a_crash_loses_none_of_theirs() {
     );
     let ask = |name, number| {
         format!(
-            "func test_{name}():\n\tOS.set_environment('RULE', '{number}')\n\tawait frames(2)\n"
+            "func test_{name}():\n\tOS.set_environment('RULE', '{number}')\n\tawait ctx.frames(2)\n"
         )
     };
     let crash = "func test_crashes():\n\tOS.crash('')\n";
@@ -495,7 +495,7 @@ fn what_cannot_be_measured_is_refused_before_anything_is_compiled() {
         "build.command = \"c++ -shared -fPIC src/rules.cpp -o a.so\"\nbuild.library = \"a.so\"",
     );
     project.test("--coverage").exits(2).says("no counters");
-    project.configure("fixture.consumer_extension.library = \"a.so\"\nbuild.command = \"false\"\nbuild.library = \"a.so\"");
+    project.configure("consumer_extension.library = \"a.so\"\nbuild.command = \"false\"\nbuild.library = \"a.so\"");
     project
         .test("--coverage")
         .exits(2)

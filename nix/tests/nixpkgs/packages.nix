@@ -50,6 +50,7 @@ let
     cmake = programs "cmake" [ "cmake" ];
     coreutils = programs "coreutils" [ "basename" "cat" "chmod" "cp" "dirname" "env" "ln" "mkdir" "mktemp" "mv" "realpath" "rm" "touch" "uname" ];
     gnumake = programs "gnumake" [ "make" ];
+    llvmPackages.llvm = programs "llvm" [ "llvm-cov" ];
     nixpkgs-fmt = programs "nixpkgs-fmt" [ "nixpkgs-fmt" ];
     patchelf = programs "patchelf" [ "patchelf" ];
     rustc = programs "rustc" [ "rustc" ];
@@ -65,7 +66,8 @@ let
       cc = programs "cc" [ "ar" "as" "c++" "cc" "g++" "gcc" "ld" "ranlib" ] // {
         bintools.dynamicLinker = "${engineLibraries}/lib/${host.loader}";
         libc = engineLibraries;
-        cc = engineLibraries;
+        cc = bare "gcc" { } "mkdir -p $out/bin; ln -s ${host.libraries} $out/lib; ln -s $(type -P gcov) $out/bin/gcov";
+        isClang = !isLinux;
       };
       mkDerivation = { meta ? { }, passthru ? { }, env ? { }, ... }@attributes:
         derivation

@@ -10,6 +10,7 @@ import os
 from typing import Any
 
 import SCons.Script
+import SCons.Util
 
 COUNTING = ["--coverage", "-fprofile-update=atomic", "-O0", "-fno-lto", "-U_FORTIFY_SOURCE"]
 
@@ -55,11 +56,11 @@ def is_object(node: Any) -> bool:
 def copy_of(node: Any, folder: str, sources: list[Any], variable: str, flags: list[str]) -> Any:
     """What the node's own builder and settings make of these sources, with further flags."""
     settings = node.get_build_env()
-    # By its path, so that another library's files do not give it a new name.
+    # Files of two folders may have the same name.
     own_folder = hashlib.sha256(node.dir.abspath.encode()).hexdigest()[:16]
     target = settings.File(os.path.join(folder, own_folder, node.name))
     if not target.has_builder():
-        flags = [*SCons.Script.Flatten([settings.get(variable, [])]), *flags]
+        flags = SCons.Util.CLVar(settings.get(variable, [])) + flags
         node.builder(settings.Override({variable: flags}), [target], sources)
         # Relative include paths count from there.
         target.cwd = node.cwd

@@ -59,7 +59,7 @@ impl Explain for Error {
                 "add a C++ test with `gdextest init --native`; your suites then call the test library, which has counters"
             }
             Self::Consumer => {
-                "compile its sources into the test library, and leave [gdextest.fixture.consumer_extension] out"
+                "compile its sources into the test library, and leave `consumer_extension` out"
             }
             Self::NoTool { install, .. } => {
                 &format!("install it with `{install}`, or name it in $GCOV")

@@ -51,7 +51,8 @@ pub struct Environment {
     pub language: &'static str,
     pub time_zone: &'static str,
     pub blender: Option<PathBuf>,
-    /// Where a library that was built for coverage puts its counts.
+    /// Where a library that was built for coverage puts its counts. A relative path is in the
+    /// process's home, and goes with that.
     pub counts: Option<PathBuf>,
 }
 
@@ -70,7 +71,7 @@ impl Environment {
     /// For a process that runs no test, and whose counts nobody reads.
     pub fn unmeasured(&self) -> Self {
         Self {
-            counts: (self.counts.as_ref()).map(|_| self.scratch.join("unused-counts")),
+            counts: (self.counts.as_ref()).map(|_| "counts".into()),
             ..self.clone()
         }
     }
@@ -114,6 +115,7 @@ impl Environment {
             );
         }
         if let Some(folder) = &self.counts {
+            let folder = home.path().join(folder);
             // A file for each process and library. With `%c`, the counters live in that file.
             command
                 .env("LLVM_PROFILE_FILE", folder.join("%p-%m%c.profraw"))

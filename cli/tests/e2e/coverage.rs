@@ -254,6 +254,54 @@ fn scripts_count_in_a_crates_ordinary_library() {
     assert_no_stray_counts(&project);
 }
 
+/// With no bindings, since other flags or another profile would compile `godot` again.
+#[test]
+fn the_users_flags_wrapper_profile_and_build_script_still_work() {
+    let mut project = Sandbox::empty();
+    project.configure(
+        "fixture.project = \"game\"\nsuites.programs = [\"run.gd\"]\ncargo.profile = \"release\"",
+    );
+    project.write("game/project.godot", "config_version=5\n");
+    project.write(
+        "game/own.gdextension",
+        manifest("own_init", "../target/release/libbare.so"),
+    );
+    project.write(
+        "game/run.gd",
+        "extends SceneTree\nfunc _init():\n\tquit()\n",
+    );
+    project.write(
+        "rules/Cargo.toml",
+        "[package]\nname = \"rules\"\nedition = \"2024\"\n",
+    );
+    project.write("rules/src/lib.rs", RULES);
+    project.write(
+        "Cargo.toml",
+        "[package]\nname = \"bare\"\nedition = \"2024\"\n[lib]\ncrate-type = [\"cdylib\"]\n\
+         [dependencies]\nrules.path = \"rules\"\n[build-dependencies]\nrules.path = \"rules\"\n\
+         [profile.release]\nstrip = true\n",
+    );
+    project.write("build.rs", "fn main() { rules::rule(2); }");
+    project.write(
+        "src/lib.rs",
+        "extern \"C\" fn nothing() {}\n#[cfg(all(from_flags, from_wrapper))]\n#[unsafe(no_mangle)]\n\
+         extern \"C\" fn own_init(_: usize, _: usize, init: &mut [usize; 4]) -> bool {\n\
+         *init = [2, 0, nothing as *const () as usize, nothing as *const () as usize];\n\
+         !rules::rule(1).is_empty()\n}\n",
+    );
+    let wrapper = project.script("../wrapper", "exec \"$@\" --cfg from_wrapper");
+    let target = project.root.join("target");
+    project
+        .set("RUSTC_WRAPPER", &wrapper)
+        .set("RUSTFLAGS", "--cfg from_flags");
+    project.set("CARGO_TARGET_DIR", target.to_str().unwrap());
+    project.test("--coverage").exits(0);
+    assert_eq!(ran(&project), "first | never script second third");
+    project.test("").exits(0);
+    assert!(!has_counters(&target.join("release/libbare.so")));
+    assert_no_stray_counts(&project);
+}
+
 const CPP_RULES: &str = r#"#include "rules.h"
 #include "../vendor/twice.h"
 int rule(int number) {
@@ -306,6 +354,7 @@ const CPP_PASSING: &str = "first second third";
 fn cpp_lines_outlast_a_crash_and_shards_are_merged() {
     let project = cpp_project("");
     project.write("src/gone.cpp", "int gone() { return 1; }\n");
+    project.write("src/data.gen.cpp", "int data() { return 1; }\n");
     project.write("tools/left_out.cpp", "int main() {}\n");
     let failing = project.test("--coverage -j 2").exits(1);
     assert_eq!(failing.failed().len(), 3);
@@ -412,7 +461,7 @@ fn scripts_count_in_what_scons_builds_and_a_crash_loses_none_of_theirs() {
     project.write("bindings/binding_generator.py", "");
     project.write(
         "SConstruct",
-        "env = Environment(CPPPATH=['src'], CCFLAGS=['-fPIC', '-O2'], CPPFLAGS='-DA -DB')\nenv.Append(LIBS=env.Library('bindings/bindings.cpp'))\n\
+        "env = Environment(CPPPATH=['src'], CCFLAGS=['-fPIC', '-O2'], CPPFLAGS='-DONE -DTWO')\nenv.Append(LIBS=env.Library('bindings/bindings.cpp'))\n\
          Default(env.Install('game/bin', env.SharedLibrary('out/own', ['src/rules.cpp', 'src/entry/entry.cpp'])))\n",
     );
     project.write("game/project.godot", "config_version=5\n");

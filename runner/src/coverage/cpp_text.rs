@@ -20,7 +20,7 @@ pub fn left_out(file_name: &str, text: &str) -> Vec<RangeInclusive<usize>> {
     let mut ranges = Vec::new();
     for (index, line) in lines.iter().enumerate() {
         let rest = &lines[index..];
-        let length = if line.starts_with("GDEX_TEST") {
+        let length = if line.starts_with("GDEX_") {
             // The name alone would not do: `hit_test.cpp` may well be part of a game.
             if file_name.to_lowercase().contains("test") {
                 return vec![1..=usize::MAX];

@@ -31,7 +31,7 @@ pub fn keep(
     for (file, lines) in counts {
         let name = names.entry(file).or_insert_with_key(|file| {
             let name = own_code.name(&relative(&built_in.join(file), built_in))?;
-            (project.root.join(&name).is_file() && !is_in_test_folder(&name)).then_some(name)
+            (project.root.join(&name).is_file() && !is_left_out(&name)).then_some(name)
         });
         if let Some(name) = name {
             files.entry(name.clone()).or_default().extend(lines);
@@ -63,9 +63,11 @@ pub fn keep(
     })
 }
 
-fn is_in_test_folder(name: &str) -> bool {
-    let mut folders = name.rsplit('/').skip(1);
-    folders.any(|folder| TEST_FOLDERS.contains(&folder))
+/// A file of tests, or one that is named as Godot names what it generates.
+fn is_left_out(name: &str) -> bool {
+    let mut parts = name.rsplit('/');
+    parts.next().is_some_and(|file| file.contains(".gen."))
+        || parts.any(|folder| TEST_FOLDERS.contains(&folder))
 }
 
 /// Unlike a crate, a C++ test library holds only the files that someone has listed for it.
@@ -84,7 +86,7 @@ fn cpp_sources(project: &Project) -> Vec<String> {
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         !is_hidden
             && !skipped.holds(entry)
-            && (own_code.name(&file)).is_some_and(|name| !is_in_test_folder(&name))
+            && (own_code.name(&file)).is_some_and(|name| !is_left_out(&name))
     };
     let walk = WalkDir::new(&project.root).min_depth(1).sort_by_file_name();
     let entries = walk.into_iter().filter_entry(is_wanted).flatten();

@@ -40,12 +40,15 @@ pub fn instrument(
     let packages: BTreeSet<(&str, &Path)> = tree.lines().filter_map(local_package).collect();
     for (name, folder) in packages {
         if !SDK_PACKAGES.contains(&name) && own_code.name(&folder.join("Cargo.toml")).is_some() {
-            let setting = format!("profile.{profile}.package.\"{name}\".{MARK}");
-            build.args(["--config", &setting]);
+            // Stripping would take the map of the counters along.
+            for setting in [MARK, "strip=false"] {
+                let setting = format!("profile.{profile}.package.\"{name}\".{setting}");
+                build.args(["--config", &setting]);
+            }
         }
     }
     // A build script may use one of those crates, and would leave its counts among the sources.
-    let unused = project.claim_products_dir()?.join("build-scripts.profraw");
+    let unused = project.claim_products_dir()?.join("unused-counts");
     build
         .env(NEXT_WRAPPER, users_wrapper(manifest).unwrap_or_default())
         .env("RUSTC_WRAPPER", std::env::current_exe()?)

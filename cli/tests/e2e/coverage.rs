@@ -8,6 +8,8 @@ use gdextest_coverage::{Coverage, lcov};
 use crate::sandbox::{Sandbox, files_of, wait_until};
 
 const TRACEFILE: &str = "build/gdextest/coverage/lcov.info";
+/// After a crash, the tests before it would run again to be checked for leaks, and so hide lost counts.
+const NO_RERUNS: &str = "test.diagnose = false\nchecks.leaks = \"ignore\"";
 
 fn read(project: &Sandbox, tracefile: &str) -> Coverage {
     lcov::read(&project.read(tracefile)).unwrap()
@@ -127,7 +129,7 @@ fn add_rules(project: &Sandbox, folder: &str) {
 fn rust_lines_are_counted_in_every_process_and_the_ordinary_build_is_untouched() {
     let mut project = Sandbox::with_tests("covered", RUST_TESTS);
     add_rules(&project, "");
-    project.configure("test.diagnose = false");
+    project.configure(NO_RERUNS);
     let wrapper = "echo \"$@\" >>\"$PUPPET_LOG.rustc\"\nexec \"$@\"";
     project.script("tools/wrapper", wrapper);
     let config = "[build]\nrustc-wrapper = \"tools/wrapper\"\n";
@@ -342,7 +344,7 @@ fn cpp_project(config: &str) -> Sandbox {
     );
     project.write("tests/suite.cpp", CPP_TESTS);
     project.configure(&format!(
-        "tests.sources = [\"tests/*.cpp\", \"src/*.cpp\"]\ntest.diagnose = false\ntest.isolate_timeout_sec = 1\n{config}"
+        "tests.sources = [\"tests/*.cpp\", \"src/*.cpp\"]\n{NO_RERUNS}\ntest.isolate_timeout_sec = 1\n{config}"
     ));
     project
 }
@@ -454,7 +456,7 @@ extern "C" char own_init(Register (*find)(const char *), void *library, Init *in
 fn scripts_count_in_what_scons_builds_and_a_crash_loses_none_of_theirs() {
     let project = cpp_project("");
     std::fs::remove_dir_all(project.root.join("tests")).unwrap();
-    project.configure("fixture.project = \"game\"\ntest.diagnose = false");
+    project.configure(&format!("fixture.project = \"game\"\n{NO_RERUNS}"));
     project.write("src/rules.cpp", CPP_RULES.split("#ifdef").next().unwrap());
     project.write("src/entry/entry.cpp", CPP_ENTRY);
     project.write("bindings/bindings.cpp", "int bindings() { return 1; }\n");
@@ -501,9 +503,9 @@ fn scripts_count_in_what_scons_builds_and_a_crash_loses_none_of_theirs() {
 
     // Now scripts call the test library.
     project.write("src/rules.cpp", CPP_RULES);
-    project.configure(
-        "fixture.project = \"game\"\ntest.diagnose = false\ntests.sources = [\"src/**/*.cpp\"]",
-    );
+    project.configure(&format!(
+        "fixture.project = \"game\"\n{NO_RERUNS}\ntests.sources = [\"src/**/*.cpp\"]"
+    ));
     project
         .test("--coverage")
         .exits(1)

@@ -161,7 +161,11 @@ fn rust_lines_are_counted_in_every_process_and_the_ordinary_build_is_untouched()
     // Neither the run before nor one at the same time adds to these counts.
     let waits = "test waits --ignored --coverage --no-build --coverage-dir other";
     let mut other = project.engine_command(waits);
-    let mut other = other.stdout(Stdio::null()).spawn().unwrap();
+    let mut other = other
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     wait_until("the other run", || project.has("../log"));
     project.test("--coverage --isolate first inline").exits(0);
     std::fs::remove_file(project.outside.join("log")).unwrap();

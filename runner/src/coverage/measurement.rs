@@ -4,12 +4,12 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use gdextest_coverage::Coverage;
 use gdextest_fixture::owned;
 use serde::{Deserialize, Serialize};
 
 use super::error::{Error, Result};
-use super::{gcov, llvm, own_lines, support};
+use super::own_lines::{self, Measured};
+use super::{gcov, llvm, support};
 use crate::Project;
 use crate::build::{self, Builder, Built};
 use crate::files::{read_note, write_note};
@@ -38,12 +38,6 @@ struct Counters {
     built_in: PathBuf,
     rust: Vec<llvm::Map>,
     cpp: Option<gcov::Objects>,
-}
-
-pub struct Measured {
-    pub coverage: Coverage,
-    /// The user's C++ sources of which the library has no line.
-    pub unmeasured: Vec<String>,
 }
 
 impl Measurement {

@@ -11,4 +11,5 @@ mod support;
 
 pub use error::{Error, Result};
 pub use gcov_tool::GcovTool;
-pub use measurement::{Measured, Measurement};
+pub use measurement::Measurement;
+pub use own_lines::Measured;

@@ -8,13 +8,18 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::cpp_text;
 use super::error::Result;
-use super::measurement::Measured;
 use crate::Project;
 use crate::build::cargo;
 use crate::files::relative;
 
 /// A file as the compiler named it, and lines with their counts. Both may occur more than once.
 pub type FileCounts = (PathBuf, Vec<(u32, u64)>);
+
+pub struct Measured {
+    pub coverage: Coverage,
+    /// The user's C++ sources of which the library has no line.
+    pub unmeasured: Vec<String>,
+}
 
 const TEST_FOLDERS: [&str; 2] = ["test", "tests"];
 const COMPILED: [&str; 5] = ["c", "c++", "cc", "cpp", "cxx"];

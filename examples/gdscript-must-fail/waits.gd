@@ -47,4 +47,4 @@ func test_a_wait_with_no_limit() -> void:
 
 func test_a_hang() -> void:
 	while true:
-		OS.delay_msec(10)
+		OS.delay_msec(100_000)

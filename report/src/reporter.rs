@@ -30,3 +30,13 @@ impl Reporter for Vec<Box<dyn Reporter + '_>> {
         self.iter_mut().for_each(|reporter| reporter.pause());
     }
 }
+
+impl<R: Reporter> Reporter for &mut R {
+    fn event(&mut self, event: &Event) {
+        R::event(self, event);
+    }
+
+    fn pause(&mut self) {
+        R::pause(self);
+    }
+}

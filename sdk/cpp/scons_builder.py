@@ -10,6 +10,7 @@ from typing import Any
 from SCons.Errors import UserError
 from SCons.Node import FS, SConscriptNodes
 from SCons.Script import ARGLIST, ARGUMENTS, DEFAULT_TARGETS, Flatten
+from SCons.Util import CLVar
 
 Settings = dict[str, Any]
 
@@ -80,9 +81,12 @@ def add_test_flags(env: Any, variables: dict[str, str]) -> None:
 
 
 def remove_flags(env: Any, name: str, unwanted: tuple[str, ...]) -> None:
-    flags = env.get(name, [])
-    words = flags.split() if isinstance(flags, str) else Flatten([flags])
-    env[name] = [flag for flag in words if str(flag) not in unwanted]
+    env[name] = [flag for flag in flags_of(env, name) if str(flag) not in unwanted]
+
+
+def flags_of(env: Any, name: str) -> Any:
+    """A variable may hold its flags as one string."""
+    return Flatten([CLVar(env.get(name, []))])
 
 
 def is_msvc(env: Any) -> bool:
@@ -121,7 +125,7 @@ def configure(env: Any, root: str, sdk: str) -> None:
     godot_cpp = [folder for folder in folders if "godot-cpp" in os.path.relpath(folder, root).replace("_", "-")]
     for name in ("CCFLAGS", "CXXFLAGS"):
         replaced = ("-std=", "/std:", "-fno-exceptions")
-        env[name] = [flag for flag in Flatten([env.get(name, [])]) if not str(flag).startswith(replaced)]
+        env[name] = [flag for flag in flags_of(env, name) if not str(flag).startswith(replaced)]
     env["CPPDEFINES"] = [define for define in env.get("CPPDEFINES", []) if "_HAS_EXCEPTIONS" not in str(define)]
     env.Append(CPPDEFINES=["GDEXTEST_ENABLED", "GDEXTEST_BUILDING"], CPPPATH=[os.path.join(sdk, "include")])
 

@@ -3,9 +3,7 @@
 use std::io::{self, Stdout};
 use std::path::{Path, PathBuf};
 
-use gdextest_protocol::event::Event;
 use gdextest_report::{JsonEvents, Reporter, SourceFolders};
-use gdextest_runner::library::Library;
 use gdextest_runner::pipeline::prepare::Tools;
 use gdextest_supervisor::interrupt;
 use gdextest_verdict::Exit;
@@ -56,31 +54,11 @@ impl Events {
             root: text(&tools.project.root),
             godot_project: tools.project.godot_project().as_ref().map(text),
         };
-        let library = &tools.library;
-        Some(Box::new(PlanFromRoot { library, stream }))
+        Some(Box::new(stream))
     }
 }
 
 fn is_stdout(file: &Path) -> bool {
     let names = ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
     names.map(Path::new).contains(&file)
-}
-
-/// Names the planned tests' files from the project's root, as results do.
-struct PlanFromRoot<'a> {
-    library: &'a Library,
-    stream: &'a mut JsonEvents<Stdout>,
-}
-
-impl Reporter for PlanFromRoot<'_> {
-    fn event(&mut self, event: &Event) {
-        let Event::Planned { run, tests } = event else {
-            return self.stream.event(event);
-        };
-        let (run, mut tests) = (run.clone(), tests.clone());
-        for test in &mut tests {
-            self.library.rebase(&mut test.file);
-        }
-        self.stream.event(&Event::Planned { run, tests });
-    }
 }

@@ -59,14 +59,9 @@ fn each_check_fails_with_its_message() {
         ".gdextest.toml",
         "tests.sources = [\"must-fail/*.cpp\"]\nisolate_timeout_sec = 1\n",
     );
-    snapshot(
-        "cpp_failures",
-        &project
-            .test("-q")
-            .exits(1)
-            .says("[  PASSED  ] 0 tests.")
-            .stdout,
-    );
+    let ran = project.test("-q").exits(1).says("[  PASSED  ] 0 tests.");
+    snapshot("cpp_failures", &ran.stdout);
+    ran.has_outcomes("examples/cpp/must-fail/outcomes.tsv");
 }
 
 #[test]

@@ -157,7 +157,7 @@ fn a_fault_in_a_scripts_hook_is_not_blamed_on_a_test() {
                 "push_error('late')",
                 "3: in `HOOK`: engine error: late",
             ),
-            (after, "OS.crash('')", "2: in `HOOK`, the engine crashed"),
+            (after, "OS.crash('')", "3: in `HOOK`, the engine crashed"),
             (after, "await renamed", "2: in `HOOK`, the engine hung"),
             (
                 after,

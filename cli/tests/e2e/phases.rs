@@ -32,7 +32,7 @@ fn a_fault_during_shutdown_fails_the_run_and_keeps_the_results() {
         .set("PUPPET_SHUTDOWN", "crash")
         .test("first.one")
         .exits(0)
-        .says("warning: during shutdown");
+        .says("warning: puppet/src/lib.rs:68: during shutdown");
     project
         .set("PUPPET_ONE", "leak")
         .test("first.one")

@@ -357,6 +357,7 @@ fn build_folder(package: &str) -> PathBuf {
         let mut note: Value =
             serde_json::from_slice(&fs::read(root.join("build.json")).unwrap()).unwrap();
         note["library"]["to_workspace"] = ".".into();
+        note["root"] = REPOSITORY.join("examples").to_str().into();
         fs::write(root.join("build.json"), note.to_string()).unwrap();
         built.push(package.to_owned());
     }

@@ -46,7 +46,7 @@ fn with_scons() {
     let project = Sandbox::empty();
     project.write(
         "SConstruct",
-        "env = Environment(CCFLAGS='-O3', LINKFLAGS=['-s', '-static-libstdc++'])\n",
+        "env = Environment(CCFLAGS='-O3 -fPIC', LINKFLAGS=['-s', '-static-libstdc++'])\n",
     );
     finds_each_fault(&project);
 }

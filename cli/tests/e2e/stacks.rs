@@ -124,3 +124,33 @@ fn a_programs_crash_has_its_line_and_the_start_of_its_output_is_shown_once() {
     );
     ran.says("res://two.gd:4: the engine crashed");
 }
+
+#[test]
+fn crates_whose_profile_has_no_debug_information_get_it_all_the_same() {
+    let tests = "#[gdextest::test] fn crashes() { game_rules::read(8); }";
+    let project = Sandbox::with_tests("stripped", tests);
+    project.write(
+        "rules/Cargo.toml",
+        "[package]\nname = \"game-rules\"\nversion = \"0.1.0\"\nedition = \"2024\"\n",
+    );
+    project.write(
+        "rules/src/lib.rs",
+        "pub fn read(at: usize) -> u8 {\n    unsafe { (at as *const u8).read_volatile() }\n}\n",
+    );
+    project.edit(
+        "Cargo.toml",
+        "[dependencies]\n",
+        "[dependencies]\ngame-rules = { path = \"rules\" }\n",
+    );
+    let profiles = "[profile.dev.package]\nstripped = { debug = false, strip = true }\ngame-rules.debug = false\n";
+    project.write("Cargo.toml", project.read("Cargo.toml") + profiles);
+    let ran = project
+        .test("")
+        .exits(1)
+        .says("rules/src/lib.rs:2: during the test");
+    assert_eq!(
+        ran.stack("tests.crashes"),
+        ["game_rules::read", "stripped::tests::crashes"]
+    );
+    project.test("").exits(1).never_says("Compiling");
+}

@@ -49,3 +49,15 @@ GDEX_TEST(must_fail, null_is_not_an_empty_string) {
 GDEX_TEST(must_fail, tracked_through_a_copy_of_the_context) {
     [=] { ctx.track_object(memnew(Node)); }();
 }
+
+// says: raised by scene/main/node.cpp
+GDEX_TEST(must_fail, an_error_in_the_engines_source) {
+    Node *node = gdextest::add_child(ctx, memnew(Node));
+    node->get_child(3);
+}
+
+// says: crashed (SIGSEGV
+GDEX_TEST(must_fail, a_crash_inside_godot_cpp) {
+    Node *missing = gdextest::engine_node(ctx)->get_node_or_null("Missing");
+    missing->set_name("found");
+}

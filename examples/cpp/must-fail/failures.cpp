@@ -101,8 +101,13 @@ GDEX_TEST_ASYNC(runtime, an_exception_after_a_wait) {
 GDEX_TEST(runtime, a_crash) { std::abort(); }
 
 GDEX_TEST(runtime, a_hang) {
-    for (volatile bool forever = true; forever;) {
-    }
+    for (volatile bool forever = true; forever;) {}
 }
 
 GDEX_TEST(runtime, runs_after_them) { GDEX_FAIL("ran"); }
+
+static int first_of(const volatile int *numbers) {
+    return *numbers; // NOLINT(clang-analyzer-core.NullDereference): the fault under test.
+}
+
+GDEX_TEST(faults, a_crash_in_a_helper) { GDEX_EXPECT_EQ(first_of(nullptr), 1); }

@@ -155,15 +155,11 @@ pub fn list(tools: &Tools, options: &RunOptions, ui: &mut dyn Ui) -> Result<Vec<
         ..options.for_verdict(&prepared)
     };
     let mut verdict = Verdict::new(options, Run::default());
-    let library = &tools.library;
-    supervisor.run(
-        &mut verdict,
-        &mut Locating::new(tools, &prepared, &mut Vec::new()),
-    );
+    let mut nobody = Vec::new();
+    let mut listener = Locating::new(tools, &prepared, &mut nobody);
+    supervisor.run(&mut verdict, &mut listener);
     let mut tests = verdict.into_list()?;
-    tests
-        .iter_mut()
-        .for_each(|test| library.rebase(&mut test.file));
+    (tests.iter_mut()).for_each(|test| listener.stacks.rebase(&mut test.file));
     Ok(tests)
 }
 
@@ -246,6 +242,8 @@ impl Listener for Locating<'_> {
         | Event::RunFailed { entry: result } = &mut event
         {
             self.stacks.locate_in(result);
+        } else if let Event::Planned { tests, .. } = &mut event {
+            (tests.iter_mut()).for_each(|test| self.stacks.rebase(&mut test.file));
         }
         self.reporter.event(&event);
     }

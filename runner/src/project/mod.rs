@@ -147,7 +147,9 @@ impl Project {
     pub fn claim_build_dir(&self) -> Result<PathBuf> {
         let folder = self.build_dir();
         // CI systems drop hidden files when they carry a build from one job to the next.
-        if !owned::is_ours(&folder) && holds_test_build(&folder) {
+        if !owned::is_ours(&folder)
+            && (holds_test_build(&folder) || holds_test_build(&self.products_dir()))
+        {
             owned::mark(&folder)?;
         }
         owned::claim(&folder)?;

@@ -45,6 +45,19 @@ pub fn is_the_machines(file: &Path) -> bool {
         || (TOOLCHAIN_FOLDERS.split_whitespace()).any(|folder| text.contains(folder))
 }
 
+/// gdext generates its classes in such a folder, which is `build/NAME-HASH/out` wherever cargo builds.
+fn is_build_scripts_output(folder: &Path) -> bool {
+    let package = folder
+        .parent()
+        .and_then(Path::file_name)
+        .unwrap_or_default()
+        .to_string_lossy();
+    let hash = package.rsplit('-').next().unwrap_or_default();
+    folder.ends_with("out")
+        && hash.len() == 16
+        && hash.bytes().all(|digit| digit.is_ascii_hexdigit())
+}
+
 pub struct OwnCode {
     root: PathBuf,
     build_dir: PathBuf,
@@ -74,7 +87,8 @@ impl OwnCode {
         let is_dependency = |folder: &std::ffi::OsStr| {
             (DEPENDENCY_FOLDERS.iter()).any(|known| folder.eq_ignore_ascii_case(known))
         };
-        if name.parent()?.iter().any(is_dependency) {
+        if name.parent()?.iter().any(is_dependency) || name.ancestors().any(is_build_scripts_output)
+        {
             return None;
         }
         // The project itself may lie in such a folder, as godot-cpp's own tests do.
@@ -103,6 +117,8 @@ mod tests {
             ("game/bindings/binding_generator.py", None),
             ("game/bindings/src/node.cpp", None),
             ("game/build/gdextest/sdk/src/state.h", None),
+            ("game/out/src/a.rs", Some("out/src/a.rs")),
+            ("game/t/build/godot-core-0123456789abcdef/out/node.rs", None),
             ("crates/serde/.cargo-ok", None),
             ("crates/serde/src/lib.rs", None),
         ];

@@ -34,6 +34,11 @@ impl Stacks {
         }
     }
 
+    /// Names a source file from the project's root, as reports do.
+    pub fn rebase(&self, file: &mut String) {
+        self.sources.rebase(file);
+    }
+
     pub fn locate_in(&mut self, result: &mut TestResult) {
         self.sources.rebase(&mut result.file);
         let test = (!result.file.is_empty()).then_some((&result.file, result.line));
@@ -76,7 +81,7 @@ impl Stacks {
                 }
                 failure.trace.raised_at = raised_at
                     .filter(|place| *place != failure.place())
-                    .map(sources::shorten);
+                    .map(|place| self.sources.shorten(place));
             }
         }
         // Frames within a function that reports its caller's line add nothing.

@@ -8,9 +8,9 @@ use gdextest_protocol::trace::{Frame, Place};
 
 use crate::Project;
 use crate::build::Built;
-use crate::files::slashes;
+use crate::files::{relative, slashes};
 use crate::library::Library;
-use crate::project::OwnCode;
+use crate::project::{OwnCode, is_the_machines};
 
 /// Code that gdext, godot-cpp and our SDKs generate has the line of the macro that made it.
 const GENERATING: [&str; 4] = ["#[godot_api", "#[derive(", "#[gdextension", "GDCLASS("];
@@ -87,27 +87,43 @@ impl Sources {
         if file.contains("://") {
             return (!is_frameworks(file)).then(|| file.to_owned());
         }
-        let name = || self.own_code.name(Path::new(file));
+        if let Some(known) = self.names.get(file) {
+            return known.clone();
+        }
+        let moved = self.beside_root(file);
+        let name = || {
+            self.own_code
+                .name(Path::new(moved.as_deref().unwrap_or(file)))
+        };
         self.names
             .entry(file.to_owned())
             .or_insert_with(name)
             .clone()
     }
-}
 
-/// Leaves out the folder in which cargo or rustc keeps a dependency.
-pub fn shorten(mut place: Place) -> Place {
-    let file = place.file.replace('\\', "/");
-    let inside = [
-        "/registry/src/",
-        "/git/checkouts/",
-        "/rustc/",
-        "/rustlib/src/",
-    ]
-    .iter()
-    .find_map(|folder| file.split_once(folder)?.1.split_once('/'));
-    if let Some((_, inside)) = inside {
-        place.file = inside.to_owned();
+    /// Leaves out the folder in which cargo or rustc keeps a dependency, or the way to the project.
+    pub fn shorten(&self, mut place: Place) -> Place {
+        let file = place.file.replace('\\', "/");
+        let inside = [
+            "/registry/src/",
+            "/git/checkouts/",
+            "/rustc/",
+            "/rustlib/src/",
+        ]
+        .iter()
+        .find_map(|folder| file.split_once(folder)?.1.split_once('/'));
+        place.file = match inside {
+            Some((_, inside)) => inside.to_owned(),
+            None => self.beside_root(&file).unwrap_or(file),
+        };
+        place
     }
-    place
+
+    /// For a file outside the root that has come along with the project, wherever that was built.
+    fn beside_root(&self, file: &str) -> Option<String> {
+        let file =
+            Some(Path::new(file)).filter(|file| file.is_absolute() && !is_the_machines(file))?;
+        let way = relative(file, &self.built_in);
+        self.root.join(&way).is_file().then(|| slashes(&way))
+    }
 }

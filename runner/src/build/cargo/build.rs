@@ -7,7 +7,7 @@ use cargo_metadata::{Artifact, Message};
 
 use super::command::{CargoFlags, FEATURE, command, stdout_of};
 use super::inspect::Crate;
-use super::{cfg_tests, coverage, inputs};
+use super::{cfg_tests, coverage, debug_info, inputs};
 use crate::Project;
 use crate::build::built::{Built, Made};
 use crate::build::error::{Error, Result};
@@ -101,6 +101,7 @@ impl Crate {
             .args(quiet.then_some("--quiet"))
             .env("CARGO_BUILD_BUILD_DIR", &self.package.build_dir)
             .stderr(Stdio::inherit());
+        debug_info::ask_for_lines(&mut cargo, project, request.package, profile);
         if self.godot.needs_engine() {
             cargo.env("GDRUST_GODOT_BIN", engine);
         }
@@ -121,6 +122,9 @@ impl Crate {
                 _ => None,
             })
             .collect();
+        if debug_info::note_crates_without_lines(project, request.package, profile, &artifacts)? {
+            return self.compile(project, request, engine, flags, quiet);
+        }
         let file = artifacts
             .iter()
             .filter(|artifact| {

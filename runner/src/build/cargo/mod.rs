@@ -6,6 +6,7 @@ pub mod cfg_tests;
 mod command;
 mod config_files;
 pub mod coverage;
+mod debug_info;
 mod godot_crate;
 mod inputs;
 mod inspect;

@@ -30,32 +30,37 @@ function(gdextest_add_tests target)
     LIBRARY_OUTPUT_DIRECTORY "${folder}" RUNTIME_OUTPUT_DIRECTORY "${folder}")
 endfunction()
 
-# Adds debug information, and what else `gdextest test` has asked for in a file beside the library.
+# Adds debug information, and what else `gdextest test` has asked for in files beside the library. The compiler reads
+# those, and not CMake, since configuring again can make godot-cpp compile again.
 function(_gdextest_add_flags target linked_last)
-  set(file "${CMAKE_BINARY_DIR}/gdextest/gdextest-flags.cmake")
-  if(NOT EXISTS "${file}")
-    file(WRITE "${file}" "set(compile_flags -g -O0)\n")
+  set(flags "${CMAKE_BINARY_DIR}/gdextest/gdextest-flags")
+  if(NOT EXISTS "${flags}.h")
+    file(WRITE "${flags}.compile" "-g -O0")
+    file(WRITE "${flags}.link" "")
+    file(WRITE "${flags}.h" "")
   endif()
-  set(link_flags "")
-  include("${file}")
   if(MSVC)
+    file(READ "${flags}.compile" wanted)
     target_compile_options(${linked_last} INTERFACE /Z7)
-    if("-O0" IN_LIST compile_flags)
+    if(wanted MATCHES "-O0")
       target_compile_options(${linked_last} INTERFACE /Od)
     endif()
     target_link_options(${target} PRIVATE /DEBUG:FULL)
     return()
   endif()
-  if(link_flags MATCHES "-fsanitize=" AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-    # Clang expects the program to bring a sanitizer's runtime.
+  # The header changes with the flags, and so has the objects compiled again.
+  target_compile_options(${linked_last} INTERFACE "@${flags}.compile" "SHELL:-include \"${flags}.h\"")
+  target_link_options(${target} PRIVATE "@${flags}.link")
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${flags}.link")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    # Clang expects the program to bring a sanitizer's runtime. With no sanitizer, these do nothing.
     execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-runtime-dir
-      OUTPUT_VARIABLE runtimes OUTPUT_STRIP_TRAILING_WHITESPACE)
-    list(APPEND link_flags -shared-libsan "LINKER:-rpath,${runtimes}")
+      OUTPUT_VARIABLE runtimes OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    if(runtimes)
+      target_link_options(${target} PRIVATE
+        -shared-libsan -Wno-unused-command-line-argument "LINKER:-rpath,${runtimes}")
+    endif()
   endif()
-  # As one word, since CMake drops a flag that it has seen before, and ours must be the last.
-  list(JOIN compile_flags " " compile_flags)
-  target_compile_options(${linked_last} INTERFACE "SHELL:${compile_flags}")
-  target_link_options(${target} PRIVATE ${link_flags})
 endfunction()
 
 # godot-cpp has whatever links to it stripped. This excepts test libraries, and changes no other target.

@@ -53,10 +53,19 @@ fn with_scons() {
 
 #[test]
 fn with_cmake() {
-    let project = Sandbox::empty();
+    let mut project = Sandbox::at("my gamé");
     project.write("CMakeLists.txt", cmake_lists("tests/memory.cpp"));
     project.configure(CMAKE_CONFIG);
-    finds_each_fault(&project);
+    finds_each_fault(project.set("CXX", "clang++"));
+    project.edit(
+        ".gdextest.toml",
+        "cmake -B out -DCMAKE_BUILD_TYPE=Release && ",
+        "",
+    );
+    project
+        .test("an_overflow")
+        .exits(0)
+        .never_says("Configuring");
 }
 
 #[test]

@@ -10,6 +10,7 @@ pub struct NativeFrame {
     /// Where its function starts.
     pub function: usize,
     /// Set for the frame that a signal has interrupted.
+    #[cfg(unix)]
     pub stack_pointer: Option<usize>,
 }
 
@@ -137,7 +138,6 @@ mod os {
             stack.push(NativeFrame {
                 address: address.saturating_sub(1),
                 function: start.map_or(address, |&start| base as usize + start as usize),
-                stack_pointer: None,
             });
         }
     }

@@ -11,16 +11,19 @@ use crate::build::error::Result;
 use crate::build::inputs::Inputs;
 use crate::files::write_if_changed;
 
-/// `gdextest.cmake` has this folder made for the library, and reads our flags from this file in it.
+/// `gdextest.cmake` has this folder made for the library, and reads our flags from files of this name in it.
 const CMAKE_OUTPUT: &str = "gdextest";
-const CMAKE_FLAGS: &str = "gdextest-flags.cmake";
+const CMAKE_FLAGS: &str = "gdextest-flags";
 
 pub fn build(project: &Project, words: &[String], library: &Path) -> Result<Inputs> {
     if library.with_file_name("").ends_with(CMAKE_OUTPUT) {
         let Flags { compile, link } = Flags::of(project, &sdk_folder(project)?);
         let (compile, link) = (compile.join(" "), link.join(" "));
-        let text = format!("set(compile_flags {compile})\nset(link_flags {link})\n");
-        write_if_changed(&library.with_file_name(CMAKE_FLAGS), text.as_bytes())?;
+        let header = format!("// {compile}\n");
+        for (end, text) in [("compile", compile), ("link", link), ("h", header)] {
+            let file = library.with_file_name(CMAKE_FLAGS).with_extension(end);
+            write_if_changed(&file, text.as_bytes())?;
+        }
     }
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]).envs(scons::variables(project)?);

@@ -30,7 +30,7 @@ pub struct Frame {
 }
 
 /// An instruction, counted from where its library was loaded.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Address<'a> {
     /// From the fixture's root, if it is in the fixture.
     pub library: Cow<'a, str>,

@@ -5,11 +5,12 @@ mod names;
 mod sources;
 mod symbols;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
-use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::failure::Failure;
 use gdextest_protocol::results::TestResult;
-use gdextest_protocol::trace::{Frame, Place, RawFrame};
+use gdextest_protocol::trace::{Address, Frame, Place, RawFrame, Trace};
 
 use self::sources::Sources;
 use self::symbols::Symbols;
@@ -23,6 +24,8 @@ pub struct Stacks {
     fixture: PathBuf,
     symbols: Symbols,
     sources: Sources,
+    /// Most frames of one failure are those of the last.
+    resolved: HashMap<Address<'static>, Vec<Frame>>,
 }
 
 impl Stacks {
@@ -31,6 +34,7 @@ impl Stacks {
             fixture,
             symbols: Symbols::default(),
             sources: Sources::new(project, built),
+            resolved: HashMap::new(),
         }
     }
 
@@ -40,62 +44,68 @@ impl Stacks {
     }
 
     pub fn locate_in(&mut self, result: &mut TestResult) {
-        self.sources.rebase(&mut result.file);
-        let test = (!result.file.is_empty()).then_some((&result.file, result.line));
+        self.rebase(&mut result.file);
+        let test = (!result.file.is_empty()).then(|| Place {
+            file: result.file.clone(),
+            line: result.line,
+        });
         for finding in result.failures.iter_mut().chain(&mut result.warnings) {
-            self.locate(finding, test);
+            self.locate(finding, test.as_ref());
         }
     }
 
-    /// `test` is the place of its test, for a failure with no frame of the user's.
-    pub fn locate(&mut self, failure: &mut Failure, test: Option<(&String, u32)>) {
-        self.sources.rebase(&mut failure.file);
+    /// `test` is the place of its test, for a failure in other code that has no frame of the user's.
+    pub fn locate(&mut self, failure: &mut Failure, test: Option<&Place>) {
+        self.rebase(&mut failure.file);
+        let (first_place, has_place) = (failure.place(), !failure.file.is_empty());
         let raw = *failure.trace.raw.take().unwrap_or_default();
         let mut stack = self.own_frames(raw.frames);
-        let mut freed_by = self.own_frames(raw.freed_by).into_iter();
-        failure.trace.freed_at = freed_by.next().map(|frame| frame.place);
-        let first_place = failure.place();
-        let is_known = !raw.is_vague && !first_place.file.is_empty();
+        let freed_by = self.own_frames(raw.freed_by).into_iter().next();
         let mut raised_at = failure.trace.raised_at.take();
         raised_at
             .iter_mut()
-            .for_each(|place| self.sources.rebase(&mut place.file));
-        let raised_at = raised_at.or(is_known.then(|| first_place.clone()));
+            .for_each(|place| self.rebase(&mut place.file));
+        let raised_at = raised_at.or((has_place && !raw.is_vague).then(|| first_place.clone()));
+
+        let exact = raised_at.clone().filter(|place| self.sources.is_own(place));
         let innermost = stack.first().map(|frame| frame.place.clone());
-        match raised_at {
-            Some(place) if self.sources.is_own(&place) => failure.move_to(place),
-            raised_at => {
-                let may_be_anywhere = is_known
-                    && matches!(
-                        failure.kind,
-                        Kind::Error | Kind::Panic | Kind::Check | Kind::Sanitizer
-                    );
-                let of_test = test.filter(|_| may_be_anywhere && first_place == failure.place());
-                let of_test = of_test.map(|(file, line)| Place {
-                    file: file.clone(),
-                    line,
-                });
-                let is_own = self.sources.is_own(&first_place);
-                if let Some(place) = innermost.or(of_test.filter(|_| !is_own)) {
-                    failure.move_to(place);
-                }
-                failure.trace.raised_at = raised_at
-                    .filter(|place| *place != failure.place())
-                    .map(|place| self.sources.shorten(place));
-            }
-        }
+        let of_test = test.filter(|_| has_place && !self.sources.is_own(&first_place));
+        let place = exact
+            .or(innermost)
+            .or(of_test.cloned())
+            .unwrap_or(first_place.clone());
+
         // Frames within a function that reports its caller's line add nothing.
-        let place = failure.place();
-        stack.drain(
-            ..stack
-                .iter()
-                .position(|frame| frame.place == place)
-                .unwrap_or(0),
-        );
-        if stack.iter().any(|frame| frame.place != place) {
-            failure.trace.stack = stack;
+        let is_there = |frame: &Frame| frame.place == place;
+        stack.drain(..stack.iter().position(is_there).unwrap_or(0));
+        if stack.iter().all(is_there) {
+            stack.clear();
         }
-        failure.trace.first_place = (first_place != place).then(|| first_place.into());
+        let raised_at = raised_at.filter(|raised_at| *raised_at != place);
+        failure.trace = Trace {
+            stack,
+            raised_at: raised_at.map(|place| self.sources.shorten(place)),
+            freed_at: freed_by.map(|frame| frame.place),
+            raw: None,
+            first_place: (first_place != place).then(|| first_place.into()),
+        };
+        failure.move_to(place);
+    }
+
+    fn own_frames_at(&mut self, address: Address<'static>) -> Vec<Frame> {
+        let resolve = |at: &Address| {
+            let frames = self
+                .symbols
+                .frames(&self.fixture.join(&*at.library), at.offset);
+            frames
+                .into_iter()
+                .filter_map(|frame| self.sources.own(frame))
+                .collect()
+        };
+        self.resolved
+            .entry(address)
+            .or_insert_with_key(resolve)
+            .clone()
     }
 
     /// A recursion's frames are listed once.
@@ -103,15 +113,10 @@ impl Stacks {
         let mut stack: Vec<Frame> = Vec::new();
         for frame in raw {
             let frames = match frame {
-                RawFrame::Script(frame) => vec![frame],
-                RawFrame::Native(at) => {
-                    (self.symbols).frames(&self.fixture.join(&*at.library), at.offset)
-                }
+                RawFrame::Script(frame) => self.sources.own(frame).into_iter().collect(),
+                RawFrame::Native(address) => self.own_frames_at(address),
             };
-            for frame in frames
-                .into_iter()
-                .filter_map(|frame| self.sources.own(frame))
-            {
+            for frame in frames {
                 if !stack.iter().any(|known| known.place == frame.place) {
                     stack.push(frame);
                 }

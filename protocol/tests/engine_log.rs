@@ -1,4 +1,5 @@
 use gdextest_protocol::engine_log::{Findings, Scanner};
+use gdextest_protocol::trace::{Address, RawFrame};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -126,5 +127,19 @@ proptest! {
         prop_assert_eq!(findings.errors.last().unwrap().to_string(), format!("{file}:{line}: {text}"));
         let after_unfinished_line = scan(&format!("{noise}ERROR: {text}\n   at: f ({file}:{line})"));
         prop_assert_eq!(after_unfinished_line.errors.last(), findings.errors.last());
+    }
+
+    #[test]
+    fn the_stack_that_freed_memory_reads_back(noise in "[^#\\p{C}]{0,30}", library in "(/[a-z +é\\[\\]]{1,8}){1,3}", offset: u64) {
+        let frame = |offset| format!("    #0 in operator[] {noise:?} [{library}+{offset:#x}]", noise = noise.replace('/', ""));
+        let log = format!(
+            "==1==ERROR: AddressSanitizer: heap-use-after-free\nREAD of size 8 at 0x1\n{}\n\nfreed by thread T0 here:\n{}\n\n\
+             previously allocated by thread T0 here:\n{}\nSUMMARY: AddressSanitizer: heap-use-after-free ({library})",
+            frame(1), frame(offset), frame(2),
+        );
+        let report = scan(&log).sanitizer_reports.remove(0);
+        prop_assert_eq!(report.message, "AddressSanitizer: heap-use-after-free, by a read of size 8");
+        let address = Address { library: library.into(), offset };
+        prop_assert_eq!(report.trace.raw.unwrap().freed_by, [RawFrame::Native(address)]);
     }
 }

@@ -112,7 +112,7 @@ mod tests {
         let top = resolve(folder.path()).join("vendor");
         let files = [
             ("game/src/a.cpp", Some("src/a.cpp")),
-            ("shared/src/lib.rs", Some("../shared/src/lib.rs")),
+            ("rules/src/lib.rs", Some("../rules/src/lib.rs")),
             ("game/ThirdParty/zlib.c", None),
             ("game/bindings/binding_generator.py", None),
             ("game/bindings/src/node.cpp", None),

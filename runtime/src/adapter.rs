@@ -49,6 +49,9 @@ fn add_to_list(file: &str, test: Test) {
 }
 
 /// A line that is not above 0 stands for the running test's own.
+/// How GUT and gdUnit4 begin a failure that is about an error of the engine's.
+const QUOTES_ERROR: [&str; 2] = ["Unexpected Errors", "Godot Runtime Error"];
+
 fn report(kind: Kind, line: i64, message: String) {
     let place = STATE.with_borrow(|state| {
         let test = state.given.front().filter(|_| state.began.is_some())?;
@@ -61,7 +64,13 @@ fn report(kind: Kind, line: i64, message: String) {
         .then(|| script_loading::line_text(&file, line));
     let message =
         (source.flatten()).map_or(message, |source| format!("`{}` failed", source.trim()));
-    record::report(Failure::at(kind, file, line, message));
+    let quotes_error = QUOTES_ERROR
+        .iter()
+        .any(|start| message.trim_start().starts_with(start));
+    let trace = quotes_error
+        .then(|| record::trace_of_quoted(&message))
+        .flatten();
+    record::report(Failure::at(kind, file, line, message).with(trace.unwrap_or_default()));
 }
 
 fn inner_class(test: &Test) -> &str {

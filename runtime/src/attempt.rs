@@ -248,6 +248,7 @@ impl Attempt {
         let survivors = census::end_attempt();
         let is_spoiled = self.needs_new_process
             || has_work_left
+            || throws::has_crossed_engine()
             || survivors.as_deref().is_some_and(pending::has_active_object);
         Finish {
             micros: u64::try_from(self.deadlines.started.elapsed().as_micros()).unwrap_or(u64::MAX),

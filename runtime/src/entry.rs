@@ -1,14 +1,34 @@
 //! The extension's entry point.
 #![allow(unsafe_code)]
 
-use std::sync::atomic::Ordering;
-
 use godot::init::{ExtensionLibrary, InitLevel, InitStage, gdextension};
 
 use crate::engine_abi::{exit, logger};
 use crate::{census, driver, link, own_panics, record, shutdown, stack};
 
 struct Runtime;
+
+/// The engine loads every extension before it starts any, and a static constructor may crash.
+#[cfg(unix)]
+#[used]
+#[cfg_attr(
+    target_vendor = "apple",
+    unsafe(link_section = "__DATA,__mod_init_func")
+)]
+#[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
+static ON_LOAD: extern "C" fn() = {
+    extern "C" fn on_load() {
+        if link::take_output() {
+            watch_stacks();
+        }
+    }
+    on_load
+};
+
+fn watch_stacks() {
+    stack::begin();
+    stack::dump::on_crash();
+}
 
 // SAFETY: the runtime keeps gdext's rules; what it does off the main thread is in `logger` and `variants`.
 #[gdextension(entry_symbol = gdextest_runtime_init)]
@@ -23,18 +43,19 @@ unsafe impl ExtensionLibrary for Runtime {
             InitStage::Core if link::connect() => {
                 own_panics::watch();
                 if link::is_supervised() {
-                    stack::begin();
+                    watch_stacks();
+                    stack::find_engine();
                 }
                 exit::watch(|is_early| {
                     link::on_exit(is_early);
                     if is_early {
-                        stack::dump_at_exit();
+                        stack::dump::at_exit();
                     }
                 });
                 census::begin();
                 logger::install(record::engine_error);
             }
-            InitStage::Scene => stack::scripts::ARE_THERE.store(true, Ordering::SeqCst),
+            InitStage::Scene if link::settings().is_some() => stack::scripts::begin(),
             InitStage::MainLoop => driver::start(),
             _ => {}
         }
@@ -56,7 +77,7 @@ unsafe impl ExtensionLibrary for Runtime {
             }
             InitStage::Scene => {
                 shutdown::before_classes_go();
-                stack::scripts::ARE_THERE.store(false, Ordering::SeqCst);
+                stack::scripts::end();
             }
             InitStage::Core => {
                 exit::stop_watching();

@@ -48,6 +48,12 @@ function(_gdextest_add_flags target linked_last)
     target_link_options(${target} PRIVATE /DEBUG:FULL)
     return()
   endif()
+  # What the project has set for all its targets must not cost the tests their lines.
+  foreach(property IN ITEMS COMPILE_OPTIONS LINK_OPTIONS)
+    get_property(options TARGET ${target} PROPERTY ${property})
+    list(FILTER options EXCLUDE REGEX "^(-s|-Wl,-s|-Wl,--strip-all|-f(file|debug)-prefix-map=.*)$")
+    set_property(TARGET ${target} PROPERTY ${property} ${options})
+  endforeach()
   # The header changes with the flags, and so has the objects compiled again.
   target_compile_options(${linked_last} INTERFACE "@${flags}.compile" "SHELL:-include \"${flags}.h\"")
   target_link_options(${target} PRIVATE "@${flags}.link")

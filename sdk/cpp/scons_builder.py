@@ -114,6 +114,14 @@ def write_compile_commands(env: Any, root: str, objects: list[Any], path: str) -
         file.write_text(text, encoding="utf-8")
 
 
+def is_godot_cpps(folder: str, root: str) -> bool:
+    """Its generated headers may not be there yet, and it may be checked out under any name."""
+    above = [Path(folder).parent, Path(folder).parent.parent]
+    is_named = "godot-cpp" in os.path.relpath(folder, root).replace("_", "-")
+    has_headers = os.path.basename(folder) in ("include", "gdextension") and Path(root) not in above
+    return is_named or (has_headers and any((top / "binding_generator.py").is_file() for top in above))
+
+
 def configure(env: Any, root: str, sdk: str) -> None:
     for name in ("CPPPATH", "LIBPATH"):
         # A relative path would otherwise count from this SConscript's folder.
@@ -122,7 +130,7 @@ def configure(env: Any, root: str, sdk: str) -> None:
             for path in Flatten([env.get(name, [])])
         ]
     folders = [env.Dir(path).abspath for path in env["CPPPATH"]]
-    godot_cpp = [folder for folder in folders if "godot-cpp" in os.path.relpath(folder, root).replace("_", "-")]
+    godot_cpp = [folder for folder in folders if is_godot_cpps(folder, root)]
     for name in ("CCFLAGS", "CXXFLAGS"):
         replaced = ("-std=", "/std:", "-fno-exceptions")
         env[name] = [flag for flag in flags_of(env, name) if not str(flag).startswith(replaced)]

@@ -154,7 +154,7 @@ impl Engine {
             let missed_at = *deadline.missed_at.get_or_insert_with(Instant::now);
             if now > missed_at + LAST_CHANCE {
                 self.hung = Some(Instant::now());
-                if self.writer.is_none() || !self.process.ask_for_stack() {
+                if !self.process.ask_for_stack() {
                     self.process.kill();
                 }
             }

@@ -83,10 +83,7 @@ impl Attempt {
         match attempt.failures.last_mut().filter(is_report) {
             // The sanitizer has ended the process, from within the faulty call.
             Some(report) if attempt.crashed && !quit => {
-                let raw = report.trace.raw.get_or_insert_default();
-                (raw.frames, raw.is_vague) =
-                    (trace.raw.unwrap_or_default().frames, report.file.is_empty());
-                if raw.is_vague {
+                if report.file.is_empty() {
                     (report.file, report.line) = (test.file.clone(), test.line);
                 }
             }

@@ -87,7 +87,14 @@ impl Engine {
                 } else {
                     &mut current.outside
                 };
-                findings.append(&mut output.findings.sanitizer_reports);
+                let reports = &mut output.findings.sanitizer_reports;
+                // A sanitizer aborts from within the faulty call.
+                if let Some(report) = reports.last_mut() {
+                    let raw = report.trace.raw.get_or_insert_default();
+                    (raw.frames, raw.is_vague) =
+                        (output.dump.frames.clone(), report.file.is_empty());
+                }
+                findings.append(reports);
                 (current.printed, current.was_read) = (output, true);
                 None
             }
@@ -97,6 +104,16 @@ impl Engine {
                 elapsed,
                 lifetime,
             } => {
+                // The engine says this as `exit` destroys its statics, and on another thread it then hangs.
+                let is_exiting = self
+                    .current
+                    .printed
+                    .text
+                    .contains("BUG: Unreferenced static string");
+                if matches!(ending, Ending::Hung(_)) && is_exiting {
+                    self.ended_by.get_or_insert(Ending::ExitCalled);
+                    self.current.printed.dump.frames.clear();
+                }
                 // What went wrong before a death is often its cause.
                 for (serial, fault) in take(&mut self.unsettled) {
                     self.found.entry(serial).or_insert(fault);

@@ -11,7 +11,7 @@ pub const CMAKE_CONFIG: &str = "build.library = \"out/gdextest/tests.so\"\nbuild
 
 pub fn cmake_lists(sources: &str) -> String {
     format!(
-        "cmake_minimum_required(VERSION 3.20)\nproject(game CXX)\ninclude({:?})\n\
+        "cmake_minimum_required(VERSION 3.20)\nproject(game CXX)\nadd_compile_options(\"-ffile-prefix-map=${{CMAKE_SOURCE_DIR}}=.\")\ninclude({:?})\n\
          add_library(bindings INTERFACE)\ntarget_link_options(bindings INTERFACE $<$<NOT:$<CONFIG:Debug>>: $<1:-s> >)\n\
          add_library(own SHARED EXCLUDE_FROM_ALL {sources})\ntarget_link_libraries(own PRIVATE bindings)\n\
          gdextest_add_tests(tests SOURCES {sources} LIBRARIES bindings)\n",

@@ -22,6 +22,7 @@ fn faults_in_rust_and_gdscript_lead_to_their_lines() {
         ("a_panic", "panic"),
         ("an_error", "err"),
         ("a_crash", "crash"),
+        ("an_exit", "exit"),
     ] {
         let name = format!("{test}_below_a_script");
         let path = |function: &str| format!("faults::tests::{function}");
@@ -49,6 +50,8 @@ fn faults_in_rust_and_gdscript_lead_to_their_lines() {
         ran.failures("tests.an_overflow_on_a_thread")
             .contains("stack overflow on another thread")
     );
+    let exit = ran.failures("tests.an_exit_on_a_thread_that_hangs_in_the_engines_statics");
+    assert!(exit.contains("a call of `exit`"), "{exit}");
     let kinds = |id: &str| {
         let failures = ran.result(id)["failures"].as_array().unwrap().iter();
         Vec::from_iter(failures.map(|failure| failure["kind"].as_str().unwrap()))
@@ -89,12 +92,22 @@ fn faults_in_cpp_lead_to_their_lines_and_reproducible_files_are_the_same_for_any
         assert!(ran.output("s.an_assertion").contains("still in a buffer"));
         assert_eq!(ran.json["totals"]["pass"], 1);
 
+        let line = source
+            .lines()
+            .position(|line| line.ends_with("the crash at load"))
+            .unwrap()
+            + 1;
+        let ran = project.set("PUPPET_CRASH_AT_LOAD", "1").test("").exits(1);
+        ran.says(&format!(
+            "tests/game.cpp:{line}: during start-up, the engine crashed"
+        ));
+
         // As in a shard that has taken the build from another machine.
         let moved = Sandbox::at("elsewhere");
         std::fs::rename(&project.root, &moved.root).unwrap();
         let ran = moved.test("--no-build --no-diagnose a_crash").exits(1);
         let crash = &ran.result("s.a_crash_on_a_thread")["failures"][0];
-        assert_eq!(place(crash), "tests/game.cpp:69");
+        assert_eq!(place(crash), "tests/game.cpp:70");
         moved
             .test("--no-build --no-diagnose --reproducible --filter=-a_hang")
             .json
@@ -153,4 +166,28 @@ fn crates_whose_profile_has_no_debug_information_get_it_all_the_same() {
         ["game_rules::read", "stripped::tests::crashes"]
     );
     project.test("").exits(1).never_says("Compiling");
+}
+
+#[test]
+fn guts_failure_for_an_error_points_where_the_error_does() {
+    let project = Sandbox::game("suites.gut = [\"t\"]");
+    project.add_stand_in(".", "gut");
+    project.write(
+        "save.gd",
+        "static func load_it():\n\tpush_error(\"no save\")\n",
+    );
+    let test = |name: &str, message: &str| {
+        format!("func {name}():\n\tload('res://save.gd').load_it()\n\tassert_eq('{message}', '')\n")
+    };
+    let tests = test("test_error", "Unexpected Errors: no save") + &test("test_check", "no save");
+    project.write(
+        "t/test_a.gd",
+        format!("extends 'res://addons/gut/test.gd'\n{tests}"),
+    );
+    let ran = project.test("").exits(1);
+    let first = |name: &str| place(&ran.result(&format!("t/test_a.gd.{name}"))["failures"][0]);
+    assert_eq!(
+        [first("test_error"), first("test_check")],
+        ["res://save.gd:2", "res://t/test_a.gd:7"]
+    );
 }

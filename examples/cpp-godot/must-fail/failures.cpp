@@ -1,6 +1,7 @@
 // Each test here must fail. A comment above it gives text that the report must hold.
 
 #include <godot_cpp/classes/ref_counted.hpp>
+#include <stdexcept>
 
 #include "gdextest/assert.h"
 #include "gdextest/engine.h"
@@ -61,3 +62,30 @@ GDEX_TEST(must_fail, a_crash_inside_godot_cpp) {
     Node *missing = gdextest::engine_node(ctx)->get_node_or_null("Missing");
     missing->set_name("found");
 }
+
+static void throw_from_a_handler() { throw std::runtime_error("in a handler"); }
+
+// says: an exception has left a callback of the engine's
+GDEX_TEST(must_fail, an_exception_in_ready) {
+    Node *node = memnew(Node);
+    node->connect("ready", callable_mp_static(throw_from_a_handler));
+    gdextest::add_child(ctx, node);
+}
+
+static bool has_thrown_in_this_process = false;
+
+// says: unexpected exception in test body: in a handler
+GDEX_TEST(must_fail, an_exception_through_the_engine) {
+    Node *node = gdextest::add_child(ctx, memnew(Node));
+    node->connect("renamed", callable_mp_static(throw_from_a_handler));
+    has_thrown_in_this_process = true;
+    node->set_name("Other");
+}
+
+// says: it has a new process
+GDEX_TEST(must_fail, the_test_after_that) { GDEX_FAIL_UNLESS(has_thrown_in_this_process, "it has a new process"); }
+
+// says: expected non-empty string, got: (null)
+GDEX_TEST(must_fail, nil_is_no_text) { GDEX_EXPECT_STR_NOT_EMPTY(Dictionary()["missing"]); }
+
+GDEX_TEST(must_fail, text_does_not_end_at_a_nul) { GDEX_EXPECT_EQ(Variant("a"), std::string("a\0b", 3)); }

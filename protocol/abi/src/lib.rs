@@ -208,4 +208,6 @@ pub struct Host {
     pub thrown: extern "C" fn(exception: usize),
     /// As `fail`, but at the line that threw the exception, if that is known.
     pub fail_thrown: extern "C" fn(Place, message: Text, exception: usize),
+    /// From any thread: a C++ handler is beginning.
+    pub catching: extern "C" fn(),
 }

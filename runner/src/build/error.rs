@@ -138,7 +138,7 @@ impl Explain for Error {
                  $gdextest_COMPILE_FLAGS and $gdextest_LINK_FLAGS"
             }
             Self::NotBuilt(_) => {
-                "run `gdextest test --no-run` first, or copy its build folder here"
+                "run `gdextest test --no-run` first, with any --coverage and --sanitize of this run, or copy its build folder here"
             }
             _ => return None,
         };

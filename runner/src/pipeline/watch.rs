@@ -46,6 +46,9 @@ impl Watcher {
         self.skipped = project.skipped();
         let outputs = outputs
             .iter()
+            .map(PathBuf::as_path)
+            // These two may be redirected to files in the project.
+            .chain(["/dev/stdout", "/dev/stderr"].map(std::path::Path::new))
             .flat_map(std::path::absolute)
             .map(|path| resolve(&path));
         self.skipped.0.extend(

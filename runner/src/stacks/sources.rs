@@ -61,6 +61,15 @@ impl Sources {
         {
             return None;
         }
+        // Under `-ffile-prefix-map=ROOT=.`, both the compiler's folder and the file count from the root.
+        if let Some((_, file)) = frame
+            .place
+            .file
+            .rsplit_once("/./")
+            .filter(|_| frame.place.file.starts_with("./"))
+        {
+            frame.place.file = file.to_owned();
+        }
         self.rebase(&mut frame.place.file);
         frame.place.file = self.name(&frame.place.file)?;
         let read = |file: &String| {

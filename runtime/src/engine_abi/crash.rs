@@ -4,14 +4,25 @@ use std::sync::OnceLock;
 
 use gdextest_protocol::dump::Cause;
 
-use super::unwind::NativeFrame;
+use super::unwind::{NativeFrame, NativeStack};
 
-/// Is called once at most, with the stack from the fault outwards. It need not return.
-type OnDeath = fn(Cause, &[NativeFrame]);
+/// These are called in this order, for one death at most. None need return.
+pub struct OnDeath {
+    pub began: fn(Cause),
+    pub frame: fn(&NativeFrame),
+    /// With what is known once the whole stack has been read.
+    pub whole: fn(Cause, &[NativeFrame]),
+}
 
 static ON_DEATH: OnceLock<OnDeath> = OnceLock::new();
 
-/// Call it on the main thread. A handler that was there before still runs after ours.
+fn read_stack(cause: Cause) -> Option<(&'static OnDeath, NativeStack)> {
+    let on_death = ON_DEATH.get()?;
+    (on_death.began)(cause);
+    Some((on_death, NativeStack::capture_telling(on_death.frame)))
+}
+
+/// Call it once, on the main thread. A handler that was there before still runs after ours.
 pub fn watch(on_death: OnDeath) {
     ON_DEATH.get_or_init(|| on_death);
     super::last_moment::stay_loaded();
@@ -35,8 +46,7 @@ mod os {
     use gdextest_protocol::dump::Cause;
     use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP, SIGWINCH, sigaction, siginfo_t};
 
-    use super::super::unwind::NativeStack;
-    use super::{ON_DEATH, from_the_recursion};
+    use super::{from_the_recursion, read_stack};
 
     /// The supervisor asks with SIGWINCH, which a wrapper script around the engine ignores.
     const SIGNALS: [c_int; 7] = [SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGWINCH];
@@ -152,7 +162,9 @@ mod os {
             libc::signal(libc::SIGALRM, libc::SIG_DFL);
             libc::alarm(HANDLER_SECONDS);
         }
-        let stack = NativeStack::capture();
+        let Some((on_death, stack)) = read_stack(cause) else {
+            return;
+        };
         let mut frames = stack.frames();
         let pointer = frames.iter().find_map(|frame| frame.stack_pointer);
         // Between the stack pointer and the stack's top, memory is bad only where the stack has run out.
@@ -165,7 +177,7 @@ mod os {
         {
             (cause, frames) = (Cause::StackOverflow, from_the_recursion(frames));
         }
-        ON_DEATH.get().inspect(|on_death| on_death(cause, frames));
+        (on_death.whole)(cause, frames);
         // SAFETY: this cancels the alarm.
         unsafe { libc::alarm(0) };
     }
@@ -202,8 +214,7 @@ mod os {
 
     use gdextest_protocol::dump::Cause;
 
-    use super::super::unwind::NativeStack;
-    use super::{ON_DEATH, from_the_recursion};
+    use super::{from_the_recursion, read_stack};
 
     /// Its argument leads to the exception's record, which starts with the code.
     type Filter = unsafe extern "system" fn(*const *const u32) -> i32;
@@ -230,15 +241,19 @@ mod os {
 
     unsafe extern "system" fn filter(exception: *const *const u32) -> i32 {
         static IS_DYING: AtomicBool = AtomicBool::new(false);
-        if let (false, Some(on_death)) = (IS_DYING.swap(true, SeqCst), ON_DEATH.get()) {
-            let stack = NativeStack::capture();
-            // SAFETY: the system passes a valid record.
-            match unsafe { **exception } {
-                STACK_OVERFLOW => {
-                    on_death(Cause::StackOverflow, from_the_recursion(stack.frames()))
-                }
-                code => on_death(Cause::Crash(code.cast_signed()), stack.frames()),
-            }
+        // SAFETY: the system passes a valid record.
+        let cause = match unsafe { **exception } {
+            STACK_OVERFLOW => Cause::StackOverflow,
+            code => Cause::Crash(code.cast_signed()),
+        };
+        if !IS_DYING.swap(true, SeqCst)
+            && let Some((on_death, stack)) = read_stack(cause)
+        {
+            let frames = match cause {
+                Cause::StackOverflow => from_the_recursion(stack.frames()),
+                _ => stack.frames(),
+            };
+            (on_death.whole)(cause, frames);
         }
         // SAFETY: it is called as the system would have called it.
         (EARLIER.get().copied().flatten())

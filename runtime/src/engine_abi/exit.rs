@@ -31,6 +31,17 @@ pub fn watch(on_call: OnExit) {
     unsafe { libc::atexit(hear_exit) };
 }
 
+/// Gets ahead of the statics that the engine has made since, whose destructors may hang on another thread.
+pub fn watch_again() {
+    extern "C" fn hear_early_exit() {
+        if WATCHING.load(Ordering::SeqCst) {
+            hear_exit();
+        }
+    }
+    // SAFETY: as in `watch`.
+    unsafe { libc::atexit(hear_early_exit) };
+}
+
 pub fn stop_watching() {
     WATCHING.store(false, Ordering::SeqCst);
 }

@@ -19,13 +19,20 @@ const MAX_FRAMES: usize = 400;
 pub struct NativeStack {
     frames: [NativeFrame; MAX_FRAMES],
     length: usize,
+    on_frame: fn(&NativeFrame),
 }
 
 impl NativeStack {
     pub fn capture() -> Self {
+        Self::capture_telling(|_| {})
+    }
+
+    /// The walk itself crashes on a stack that has been overwritten, so this tells of each frame at once.
+    pub fn capture_telling(on_frame: fn(&NativeFrame)) -> Self {
         let mut stack = Self {
             frames: [NativeFrame::default(); MAX_FRAMES],
             length: 0,
+            on_frame,
         };
         os::walk(&mut stack);
         stack
@@ -38,6 +45,7 @@ impl NativeStack {
 
     /// Says whether there is room for another.
     fn push(&mut self, frame: NativeFrame) -> bool {
+        (self.on_frame)(&frame);
         self.frames[self.length] = frame;
         self.length += 1;
         self.length < MAX_FRAMES

@@ -27,6 +27,12 @@ pub fn connect() -> bool {
     link.is_some_and(|link| LINK.set(link).is_ok())
 }
 
+/// Needs nothing of the engine's. Says whether a supervisor reads the output.
+#[cfg(unix)]
+pub fn take_output() -> bool {
+    Supervised::take_output().is_some()
+}
+
 /// Gives `None` when no run was asked for.
 pub fn settings() -> Option<&'static Settings> {
     Some(match LINK.get()? {

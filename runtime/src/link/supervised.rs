@@ -38,6 +38,12 @@ impl Supervised {
         Some(or_exit(Self::open(&launch)))
     }
 
+    #[cfg(unix)]
+    pub fn take_output() -> Option<()> {
+        let launch: Launch = serde_json::from_str(&std::env::var(LAUNCH_VARIABLE).ok()?).ok()?;
+        launch.marks.map(output::take_hold)
+    }
+
     fn open(launch: &str) -> io::Result<Self> {
         let launch: Launch = serde_json::from_str(launch)?;
         let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, launch.port))?;

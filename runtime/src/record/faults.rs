@@ -131,6 +131,18 @@ impl Faults {
         true
     }
 
+    pub fn trace_of_quoted(&self, text: &str) -> Option<Trace> {
+        let is_quoted = |fault: &&Fault| {
+            let first_line = fault.what.message.lines().next().unwrap_or_default();
+            fault.times > 0 && (text.contains(first_line) || fault.what.kind == Kind::Panic)
+        };
+        let fault = self.faults.iter().find(is_quoted)?;
+        let mut trace = fault.trace(0);
+        trace.raised_at.get_or_insert_with(|| fault.what.place());
+        trace.raw.as_mut()?.is_vague = true;
+        Some(trace)
+    }
+
     /// Takes the open ones away, each as it was logged and as a failure words it.
     pub fn take(&mut self) -> Vec<(Failure, Failure)> {
         let open = self.faults.drain(..).filter(|fault| fault.times > 0);

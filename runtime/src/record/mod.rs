@@ -15,6 +15,7 @@ use gdextest_protocol::trace::Trace;
 use gdextest_protocol::wire::{Finish, Message, Serial};
 
 use self::faults::{Faults, next_serial};
+use crate::engine_abi::exit;
 use crate::link;
 use crate::stack::{self, scripts};
 
@@ -50,6 +51,7 @@ fn with<T>(action: impl FnOnce(&mut Record) -> T) -> Option<T> {
 }
 
 pub fn open() {
+    exit::watch_again();
     *RECORD.lock().unwrap_or_else(PoisonError::into_inner) = Some(Record::default());
 }
 
@@ -129,6 +131,11 @@ pub fn script_call_has_ended() -> bool {
 /// Forgets one error that contains the text, since another framework has found it to be expected.
 pub fn excuse_error(text: &str) {
     with(|record| record.faults.excuse(text));
+}
+
+/// For another framework's failure that quotes an error or a panic, and is to point where that does.
+pub fn trace_of_quoted(text: &str) -> Option<Trace> {
+    with(|record| record.faults.trace_of_quoted(text))?
 }
 
 /// Takes the job's errors and panics so far away from it.

@@ -48,6 +48,7 @@ pub static HOST: Host = Host {
     ended_pending_work,
     thrown,
     fail_thrown,
+    catching,
 };
 
 fn at(kind: Kind, place: Place, message: String) -> Failure {
@@ -250,6 +251,10 @@ extern "C" fn ended_pending_work() {
 
 extern "C" fn thrown(exception: usize) {
     throws::remember(exception);
+}
+
+extern "C" fn catching() {
+    throws::catching();
 }
 
 extern "C" fn fail_thrown(place: Place, message: Text, exception: usize) {

@@ -2,8 +2,7 @@
 //!
 //! It calls the engine by methods' names, since gdext's own tables are for the main thread alone.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use gdextest_protocol::suites;
 use gdextest_protocol::trace::{Frame, Place};
@@ -11,34 +10,70 @@ use godot::classes::{Engine, GDScript};
 use godot::prelude::*;
 
 use crate::engine_abi::unwind::NativeStack;
+use crate::engine_abi::variants::Arguments;
 
 const MAX_FRAMES: i64 = 100;
 
-/// Scripts exist only while the engine has its scene classes.
-pub static ARE_THERE: AtomicBool = AtomicBool::new(false);
+/// Made ahead, since the engine may log an error while it holds the lock that making a name needs.
+#[derive(Clone)]
+struct Calls {
+    engine: Arguments,
+    names: [StringName; 7],
+}
+
+static CALLS: Mutex<Option<Calls>> = Mutex::new(None);
+
+fn calls() -> MutexGuard<'static, Option<Calls>> {
+    CALLS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Scripts exist only while the engine has its scene classes. There are no frames before this, or after `end`.
+pub fn begin() {
+    let names = [
+        "capture_script_backtraces",
+        "size",
+        "get",
+        "get_frame_count",
+        "get_frame_function",
+        "get_frame_file",
+        "get_frame_line",
+    ];
+    let made = Calls {
+        engine: Arguments(vec![Engine::singleton().to_variant()]),
+        names: names.map(StringName::from),
+    };
+    *calls() = Some(made);
+}
+
+pub fn end() {
+    let _dropped_with_no_lock_held = calls().take();
+}
 
 /// The innermost first.
 pub fn frames() -> Vec<Frame> {
-    if !ARE_THERE.load(SeqCst) {
+    let Some(Calls { engine, names }) = calls().clone() else {
         return Vec::new();
-    }
-    let engine = Engine::singleton().to_variant();
-    read(&engine.call("capture_script_backtraces", &[]))
+    };
+    read(&engine.0[0].call(&names[0], &[]))
 }
 
 /// `backtraces` is an Array with a ScriptBacktrace for each language.
 pub fn read(backtraces: &Variant) -> Vec<Frame> {
+    let Some(Calls { names, .. }) = calls().clone() else {
+        return Vec::new();
+    };
+    let [_, size, get, count, function, file, line] = &names;
     let number = |value: Variant| value.try_to::<i64>().unwrap_or(0);
     let mut frames = Vec::new();
-    for language in 0..number(backtraces.call("size", &[])) {
-        let backtrace = backtraces.call("get", vslice![language]);
-        for index in 0..number(backtrace.call("get_frame_count", &[])).min(MAX_FRAMES) {
-            let ask = |method: &str| backtrace.call(method, vslice![index]);
+    for language in 0..number(backtraces.call(size, &[])) {
+        let backtrace = backtraces.call(get, vslice![language]);
+        for index in 0..number(backtrace.call(count, &[])).min(MAX_FRAMES) {
+            let ask = |method: &StringName| backtrace.call(method, vslice![index]);
             frames.push(Frame {
-                function: ask("get_frame_function").to_string(),
+                function: ask(function).to_string(),
                 place: Place {
-                    file: ask("get_frame_file").to_string(),
-                    line: number(ask("get_frame_line")).try_into().unwrap_or(0),
+                    file: ask(file).to_string(),
+                    line: number(ask(line)).try_into().unwrap_or(0),
                 },
             });
         }
@@ -64,11 +99,15 @@ var inner:
 ";
 
 /// The start of the engine's function that runs one function of a script. The engine has no symbols,
-/// so the first call of this on the main thread runs a script to see.
-pub fn interpreter(depth: usize) -> Option<usize> {
+/// so with `may_look` the first call on the main thread runs a script to see.
+pub fn interpreter(may_look: bool, depth: usize) -> Option<usize> {
     static FOUND: OnceLock<Option<usize>> = OnceLock::new();
     // The probe needs room on the script stack, which has a limit.
-    if FOUND.get().is_none() && godot::init::is_main_thread() && depth < MAX_FRAMES as usize {
+    if may_look
+        && FOUND.get().is_none()
+        && godot::init::is_main_thread()
+        && depth < MAX_FRAMES as usize
+    {
         FOUND.get_or_init(find_interpreter);
     }
     *FOUND.get()?

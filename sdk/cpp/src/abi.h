@@ -106,6 +106,7 @@ struct Host {
     void (*ended_pending_work)();
     void (*thrown)(size_t exception);
     void (*fail_thrown)(Place, Text message, size_t exception);
+    void (*catching)();
 };
 
 struct Case {

@@ -73,6 +73,7 @@ extern "C" GDEXTEST_EXPORT_ GDEXTEST_CALLS_ENTRY_ uint8_t gdextest_suite_init(vo
     using namespace gdextest::detail;
     state.get_proc_address = get_proc_address;
     state.library = library;
+    explain_terminate();
     std::string symbol;
     std::ifstream(kEntryFile) >> symbol;
     const EntryPoint own = symbol.empty() ? nullptr : find_in_this_library(symbol.c_str());

@@ -25,6 +25,14 @@ extern "C" {
     __real___cxa_throw(exception, type, destroy);
 }
 
+void *__real___cxa_begin_catch(void *exception);
+void *__wrap___cxa_begin_catch(void *exception) {
+    if (gdextest::detail::state.host) {
+        gdextest::detail::state.host->catching();
+    }
+    return __real___cxa_begin_catch(exception);
+}
+
 // A shared libstdc++ throws from within these, where the linker cannot reach. None takes more than four words.
 #ifdef __GLIBCXX__
 #define GDEXTEST_WRAP_(name)                                                                \
@@ -58,3 +66,17 @@ void gdextest::detail::report_exception(const char *file, int line, const std::s
     std::memcpy(&address, static_cast<const void *>(&current), sizeof address);
     state.host->fail_thrown(abi::place(file, line), abi::text(message), address);
 }
+
+namespace gdextest::detail {
+
+// An exception that leaves a destructor, a `noexcept` function or a thread ends the process far from its throw.
+static void explain_terminate() {
+    static const std::terminate_handler earlier = std::set_terminate([] {
+        if (state.host && std::current_exception()) {
+            report_exception("", 0, "an exception that nothing may catch" + current_exception_text());
+        }
+        earlier();
+    });
+}
+
+} // namespace gdextest::detail

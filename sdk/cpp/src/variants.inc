@@ -71,6 +71,14 @@ GodotValue::GodotValue(const Variant &value) : kind(kNumber), variant(value) {
 }
 
 GodotValue GodotValue::of_text(std::string_view text) {
+    // A String would end at the NUL, and equal a shorter text.
+    if (text.find('\0') != std::string_view::npos) {
+        godot::PackedByteArray bytes;
+        for (const char byte : text) {
+            bytes.push_back(static_cast<uint8_t>(byte));
+        }
+        return GodotValue(Variant(bytes));
+    }
     return GodotValue(Variant(text.empty() ? godot::String() : godot::String::utf8(text.data(), static_cast<int64_t>(text.size()))));
 }
 

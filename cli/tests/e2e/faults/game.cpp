@@ -2,6 +2,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <stdexcept>
 #include <thread>
 #include <vector>
@@ -76,3 +77,31 @@ GDEX_TEST(s, a_hang) {
 }
 
 GDEX_TEST(s, its_own_signal_is_no_question) { GDEX_EXPECT_EQ(std::raise(SIGWINCH), 0); }
+
+GDEX_TEST(s, an_exit_on_a_thread) {
+    std::thread([] {
+        std::exit(0); // at: an_exit_on_a_thread
+    }).join();
+}
+
+struct Closes {
+    ~Closes() { close(); }
+    static void close() {
+        throw std::runtime_error("not open"); // at: a_throw_from_a_destructor
+    }
+};
+
+GDEX_TEST(s, a_throw_from_a_destructor) { const Closes closes; }
+
+GDEX_TEST(s, an_overwritten_stack) {
+    char name[8];
+    char *volatile start = name;
+    std::memset(start, 'a', 64);
+} // at: an_overwritten_stack
+
+static const bool is_loaded = [] {
+    if (std::getenv("PUPPET_CRASH_AT_LOAD")) {
+        std::abort(); // the crash at load
+    }
+    return true;
+}();

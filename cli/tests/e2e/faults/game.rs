@@ -26,6 +26,11 @@ impl Hud {
     }
 
     #[func]
+    fn exit(&mut self) {
+        std::process::exit(0); // at: an_exit_below_a_script
+    }
+
+    #[func]
     fn bind_again(&mut self) {
         self.to_gd().emit_signal("renamed", &[]); // at: a_second_bind
     }
@@ -65,6 +70,11 @@ fn a_panic_below_a_script(ctx: &TestContext) {
 #[gdextest::test]
 fn an_error_below_a_script(ctx: &TestContext) {
     call_through_a_script(ctx, "err");
+}
+
+#[gdextest::test(isolate)]
+fn an_exit_below_a_script(ctx: &TestContext) {
+    call_through_a_script(ctx, "exit");
 }
 
 #[gdextest::test]
@@ -131,4 +141,10 @@ fn the_second_of_two_errors(ctx: &TestContext) {
 fn a_call_to_nowhere() {
     let nowhere: fn() = unsafe { std::mem::transmute(std::hint::black_box(16_usize)) };
     nowhere(); // at: a_call_to_nowhere
+}
+
+#[gdextest::test(isolate, timeout = "1s")]
+async fn an_exit_on_a_thread_that_hangs_in_the_engines_statics(ctx: &TestContext) {
+    ctx.frames(2).await;
+    std::thread::spawn(|| std::process::exit(0)).join();
 }

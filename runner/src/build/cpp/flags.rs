@@ -6,8 +6,9 @@ use std::path::Path;
 use crate::Project;
 use crate::project::Sanitizer;
 
-/// The functions through which an exception is thrown. The SDK's `throws.inc` wraps each of them.
-const THROWING: [&str; 7] = [
+/// The functions through which an exception is thrown and caught. The SDK's `throws.inc` wraps each of them.
+const THROWING: [&str; 8] = [
+    "__cxa_begin_catch",
     "__cxa_throw",
     "_ZSt19__throw_logic_errorPKc",
     "_ZSt20__throw_length_errorPKc",

@@ -29,6 +29,11 @@ pub fn check_sanitizers(library: &Path, wanted: &Instrumentation) -> Result<()> 
 
 /// A shared library links with symbols missing, and the engine would then name only the first, mangled.
 pub fn check(library: &Path) -> Result<()> {
+    if is_stripped_test_library(library) == Some(true) {
+        eprintln!(
+            "gdextest: the test library was linked with `-s` or has no debug information, so a crash will have no line"
+        );
+    }
     // Other systems' linkers refuse such a library themselves, and with no `ldd` the engine still does.
     let listing = cfg!(target_os = "linux").then(|| {
         Command::new("ldd")
@@ -59,4 +64,13 @@ pub fn check(library: &Path) -> Result<()> {
     } else {
         Err(Error::UndefinedSymbols(missing.into_iter().collect()))
     }
+}
+
+/// Only an ELF file holds its debug information itself.
+fn is_stripped_test_library(library: &Path) -> Option<bool> {
+    let cache = ReadCache::new(std::fs::File::open(library).ok()?);
+    let file = object::File::parse(&cache).ok()?;
+    let has_tests =
+        (file.dynamic_symbols()).any(|symbol| symbol.name() == Ok("gdextest_suite_init"));
+    Some(has_tests && !file.has_debug_symbols())
 }

@@ -110,7 +110,17 @@ struct NullableText {
 inline NullableText keep_null(const char *text) { return NullableText(text); }
 
 template <class T> requires(!std::is_convertible_v<T, const char *> && !std::is_integral_v<T>)
-T &&keep_null(T &&text) { return std::forward<T>(text); }
+decltype(auto) keep_null(T &&text) {
+#ifdef GDEXTEST_GODOT_CPP
+    if constexpr (std::is_same_v<std::remove_cvref_t<T>, godot::Variant>) {
+        // Godot would spell nil as "<null>".
+        return text.get_type() == godot::Variant::NIL ? NullableText(nullptr) : NullableText(to_std_string(godot::String(text)));
+    } else
+#endif
+    {
+        return std::forward<T>(text);
+    }
+}
 
 } // namespace gdextest::detail
 

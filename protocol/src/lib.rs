@@ -3,6 +3,7 @@
 //!
 //! It starts no process, opens no file, judges nothing and does not link to Godot.
 
+pub mod attachment;
 pub mod dump;
 pub mod engine_log;
 pub mod event;

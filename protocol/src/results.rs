@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::attachment::Attachment;
 use crate::failure::Failure;
 use crate::ids::IdLimits;
 use crate::is_default;
@@ -87,6 +88,9 @@ pub struct Run {
     /// The level of each check, as in the config. Older files lack it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub checks: BTreeMap<String, String>,
+    /// What drew for the tests that render, such as `forward_plus, vulkan, llvmpipe (LLVM 15.0.6, 256 bits)`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub renderer: Option<String>,
     /// Tells the instance ids in messages and output from other long numbers. It is not stored.
     #[serde(skip)]
     pub ids: IdLimits,
@@ -181,6 +185,8 @@ pub struct TestResult {
     /// It was planned and never reached. Its status is then `Skipped`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub not_run: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
 }
 
 impl TestResult {
@@ -199,6 +205,7 @@ impl TestResult {
             warnings: Vec::new(),
             output: String::new(),
             not_run: false,
+            attachments: Vec::new(),
         }
     }
 

@@ -16,6 +16,19 @@ pub struct Attachment {
     pub content_type: String,
 }
 
+impl Attachment {
+    /// Its name, and its role if it has one.
+    pub fn label(&self) -> String {
+        let role = match self.role {
+            Role::Expected => " (expected)",
+            Role::Actual => " (actual)",
+            Role::Difference => " (difference)",
+            Role::Other => "",
+        };
+        format!("{}{role}", self.name)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {

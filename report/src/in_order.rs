@@ -6,7 +6,7 @@ use gdextest_protocol::results::TestResult;
 
 pub enum Next {
     Started(usize),
-    Finished(TestResult),
+    Finished(Box<TestResult>),
 }
 
 #[derive(Default)]
@@ -34,7 +34,7 @@ impl InOrder {
         if self.turn == (position, true) {
             first.get().as_ref()?;
             self.turn = (position + 1, false);
-            first.remove().map(Next::Finished)
+            first.remove().map(Box::new).map(Next::Finished)
         } else if no_more || self.turn.0 == position {
             self.turn = (position, true);
             Some(Next::Started(position))

@@ -1,4 +1,5 @@
-//! JUnit XML, in the shape that the C++ gdextest wrote, with each test's file, line and output added.
+//! JUnit XML, in the shape that the C++ gdextest wrote, with each test's file, line, output and
+//! attachments added.
 
 use std::io;
 
@@ -7,9 +8,12 @@ use gdextest_protocol::results::{Results, Status, TestResult};
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
+use crate::attachments::{attachment_line, printed};
+
 type Xml = Writer<Vec<u8>>;
 
-pub fn junit(results: &Results) -> io::Result<Vec<u8>> {
+/// `way_to_root` goes before each attachment's path. It is empty, or ends with a slash.
+pub fn junit(results: &Results, way_to_root: &str) -> io::Result<Vec<u8>> {
     let numbers = [
         results.results.len(),
         results.totals.fail,
@@ -35,7 +39,7 @@ pub fn junit(results: &Results) -> io::Result<Vec<u8>> {
                     results
                         .results
                         .iter()
-                        .try_for_each(|result| case(xml, result))
+                        .try_for_each(|result| case(xml, result, way_to_root))
                 })
                 .map(drop)
         })?;
@@ -49,7 +53,7 @@ fn legal(text: &str) -> String {
     text.replace(|character| matches!(character, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
 }
 
-fn case(xml: &mut Xml, result: &TestResult) -> io::Result<()> {
+fn case(xml: &mut Xml, result: &TestResult, way_to_root: &str) -> io::Result<()> {
     let time = format!(
         "{}.{:03}",
         result.duration_ms / 1000,
@@ -72,12 +76,17 @@ fn case(xml: &mut Xml, result: &TestResult) -> io::Result<()> {
     if result.status == Status::Pass
         && result.output.is_empty()
         && result.warnings.is_empty()
+        && result.attachments.is_empty()
         && !result.flaky
     {
         return element.write_empty().map(drop);
     }
+    let attached: Vec<String> = (result.attachments.iter())
+        .map(|file| format!("{way_to_root}{}", file.path))
+        .collect();
     element
         .write_inner_content(|xml| {
+            properties(xml, &attached)?;
             match result.status {
                 Status::Pass if result.flaky => with_message(
                     xml,
@@ -101,7 +110,7 @@ fn case(xml: &mut Xml, result: &TestResult) -> io::Result<()> {
                 }
             }
             for (name, text) in [
-                ("system-out", &result.output),
+                ("system-out", &output(result, &attached)),
                 ("system-err", &joined(&result.warnings)),
             ] {
                 if !text.is_empty() {
@@ -112,6 +121,30 @@ fn case(xml: &mut Xml, result: &TestResult) -> io::Result<()> {
             Ok(())
         })
         .map(drop)
+}
+
+fn properties(xml: &mut Xml, attached: &[String]) -> io::Result<()> {
+    if attached.is_empty() {
+        return Ok(());
+    }
+    let property = |xml: &mut Xml, path: &str| {
+        xml.create_element("property")
+            .with_attributes([("name", "attachment"), ("value", &legal(path))])
+            .write_empty()
+            .map(drop)
+    };
+    xml.create_element("properties")
+        .write_inner_content(|xml| attached.iter().try_for_each(|path| property(xml, path)))
+        .map(drop)
+}
+
+fn output(result: &TestResult, attached: &[String]) -> String {
+    let mut output = printed(result).into_owned();
+    if !attached.is_empty() && !output.is_empty() && !output.ends_with('\n') {
+        output.push('\n');
+    }
+    output.extend(attached.iter().filter_map(|path| attachment_line(path)));
+    output
 }
 
 fn with_message(xml: &mut Xml, name: &str, message: &str) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! Joins the result files of shards, and checks that together they are one whole run.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use gdextest_protocol::failure::{Failure, Kind};
@@ -92,6 +92,7 @@ pub fn merge(files: Vec<(&Path, Results)>) -> Merged {
                 shard: None,
                 complete: problems.is_empty(),
                 warnings,
+                renderer: renderers(&runs),
                 ..first.clone()
             }
         });
@@ -111,6 +112,13 @@ pub fn merge(files: Vec<(&Path, Results)>) -> Merged {
         problems,
         unchecked,
     }
+}
+
+/// A shard with no test that renders names none, and shards may have run on different machines.
+fn renderers(runs: &[(&Path, Run)]) -> Option<String> {
+    let named = runs.iter().filter_map(|(_, run)| run.renderer.as_deref());
+    let distinct = Vec::from_iter(named.collect::<BTreeSet<_>>());
+    (!distinct.is_empty()).then(|| distinct.join("; "))
 }
 
 fn have_same_fixture(one: &Run, other: &Run) -> bool {

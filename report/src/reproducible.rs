@@ -122,6 +122,7 @@ impl Scrubber {
                 }
             }
             result.files_mut().for_each(|file| self.file(file));
+            (result.attachments.iter_mut()).for_each(|file| self.file(&mut file.path));
             // Which tests shared a process, and how far the search got, depend on timing.
             let is_diagnosis =
                 |failure: &Failure| matches!(failure.kind, Kind::Order | Kind::Unsteady);

@@ -43,7 +43,17 @@ const usersFiles = () =>
 
 function playwright(tests, ...args) {
   write(cwd, { "tests/a.spec.js": `import { expect, test } from "@gdextest/web/test";\n${tests}` });
-  return web("test", "--json", "out.json", "--junit", "out.xml", "--", ...args);
+  return web(
+    "test",
+    "--json",
+    "out.json",
+    "--junit",
+    "out.xml",
+    "--html",
+    "out.html",
+    "--",
+    ...args,
+  );
 }
 
 before(() => {
@@ -156,6 +166,32 @@ test("each way to fail is red in the console, JSON and JUnit, with its evidence"
   assert.equal(JSON.parse(attached("elements")).elements.crate.visible, true);
   assert.equal(JSON.parse(attached("events"))[0].event, "round_started");
   assert.match(read("out.xml"), /failures="5"/);
+});
+
+test("Playwright's pictures and traces become attachments, and the page holds the pictures", async () => {
+  const tests = (color) => `
+    test("looks", async ({ page }, info) => {
+      await page.setContent('<body style="background: ${color}">');
+      await info.attach("my-actual.png", { body: await page.screenshot(), contentType: "image/png" });
+      await expect(page).toHaveScreenshot("menu.png", { timeout: 5000 });
+    });`;
+  assert.equal((await playwright(tests("red"), "--update-snapshots")).code, 0);
+  const { code, stdout } = await playwright(tests("blue"), "--trace=on");
+  assert.equal(code, 1);
+  const { attachments } = JSON.parse(read("out.json")).results[0];
+  const labels = attachments.map(({ name, role = "other" }) => `${name} ${role}`);
+  const wanted = ["menu expected", "menu actual", "menu difference", "my-actual.png other"];
+  for (const label of [...wanted, "godot-screenshot other", "trace other"]) {
+    assert.ok(labels.includes(label), `${label} is not among ${labels}`);
+  }
+  const [xml, html] = [read("out.xml"), read("out.html")];
+  for (const { path, content_type } of attachments) {
+    const isHeld = html.includes(readFileSync(join(cwd, path)).toString("base64"));
+    assert.equal(isHeld, content_type === "image/png", path);
+    assert.equal(xml.split(`${path}]]`).length, 2, path);
+    assert.ok(stdout.includes(`: ${path}\n`), path);
+  }
+  assert.doesNotMatch(stdout, /ATTACHMENT/);
 });
 
 test("a run with no verdict is an error, and leaves no earlier report", async () => {

@@ -144,6 +144,9 @@ pub struct ReportArgs {
     /// Write the merged results as JUnit XML
     #[arg(long, value_name = "PATH")]
     pub junit: Option<PathBuf>,
+    /// Write the merged results as one HTML page, with source lines and pictures
+    #[arg(long, value_name = "PATH")]
+    pub html: Option<PathBuf>,
     /// Print the console report
     #[arg(long)]
     pub console: bool,

@@ -140,6 +140,9 @@ pub struct OutputArgs {
     /// Write the results as JUnit XML
     #[arg(long, value_name = "PATH", alias = "gdextest-junit")]
     pub junit: Option<PathBuf>,
+    /// Write the results as one HTML page, with source lines and pictures
+    #[arg(long, value_name = "PATH")]
+    pub html: Option<PathBuf>,
     /// Leave durations, instance ids, hashes of libraries, output and absolute paths out of those files
     #[arg(long)]
     pub reproducible: bool,

@@ -70,6 +70,9 @@ pub struct WebTestArgs {
     /// Write the results as JUnit XML
     #[arg(long, value_name = "PATH")]
     pub junit: Option<PathBuf>,
+    /// Write the results as one HTML page, with source lines and pictures
+    #[arg(long, value_name = "PATH")]
+    pub html: Option<PathBuf>,
     /// Show only failures and the summary
     #[arg(short, long)]
     pub quiet: bool,

@@ -3,8 +3,10 @@
 mod coverage;
 mod events;
 mod godot;
+mod html;
 mod man;
 mod options;
+mod report;
 mod test;
 mod web;
 
@@ -14,24 +16,19 @@ use std::path::Path;
 use clap::CommandFactory;
 use gdextest_protocol::flags::RunnerFlags;
 use gdextest_protocol::text::count;
-use gdextest_report::ConsoleStyle;
 use gdextest_runner::Project;
 use gdextest_runner::build::cpp::scons;
-use gdextest_runner::pipeline::coverage::is_tracefile;
 use gdextest_runner::pipeline::prepare::{self, Tools};
-use gdextest_runner::pipeline::report_files::ReportFiles;
 use gdextest_runner::pipeline::{targets, verify};
 use gdextest_runner::setup::clean;
 use gdextest_runner::setup::doctor::{self, Finding};
 use gdextest_runner::setup::init::{self, InitOptions};
 use gdextest_verdict::Exit;
 
-use crate::args::{
-    Cli, Command, EngineArgs, FixtureArgs, InitArgs, ReportArgs, SconsAction, VerifyArgs,
-};
-use crate::error::{Error, Result};
+use crate::args::{Cli, Command, EngineArgs, FixtureArgs, InitArgs, SconsAction, VerifyArgs};
+use crate::error::Result;
 use crate::runtime::RUNTIME;
-use crate::terminal::{self, Terminal, note, print};
+use crate::terminal::{Terminal, note, print};
 
 pub fn run(cli: Cli) -> Result<Exit> {
     let (root, flags) = (&cli.project_root, &cli.runner_flags);
@@ -54,7 +51,7 @@ pub fn run(cli: Cli) -> Result<Exit> {
         }
         Command::Scons { action } => scons(&Project::open(root)?, action),
         Command::Compiler => coverage::run_compiler(),
-        Command::Report(args) => report(root, args),
+        Command::Report(args) => report::run(root, args),
         Command::Verify(args) => verify(root, &args),
         Command::Fixture(args) => fixture(root, &args),
         Command::Godot(command) => godot::run(&Project::open(root)?, command),
@@ -127,48 +124,6 @@ fn scons(project: &Project, action: SconsAction) -> Result<Exit> {
         )),
     }
     Ok(Exit::Passed)
-}
-
-fn report(root: &Path, mut args: ReportArgs) -> Result<Exit> {
-    let tracefiles: Vec<_> = (args.files.extract_if(.., |file| is_tracefile(file))).collect();
-    if tracefiles.is_empty() {
-        args.coverage
-            .refuse_without("an lcov file, whose name ends in .info or .lcov")?;
-        return merge_results(&args);
-    }
-    let of_results = match args.files.is_empty() {
-        false => merge_results(&args)?,
-        true if args.json.is_none() && args.junit.is_none() => Exit::Passed,
-        true => return Err(Error::usage("--json and --junit need result files")),
-    };
-    let stdout_is_free = args.files.is_empty() || args.json.is_some();
-    let of_coverage = args.coverage.merge(root, &tracefiles, stdout_is_free)?;
-    Ok(coverage::combined(of_results, of_coverage))
-}
-
-fn merge_results(args: &ReportArgs) -> Result<Exit> {
-    let files = ReportFiles {
-        json: args.json.iter().cloned().collect(),
-        junit: args.junit.clone(),
-    };
-    let merged = files.merge(&args.files)?;
-    if args.console {
-        terminal::console(args.color, None, ConsoleStyle::default()).replay(&merged.results);
-    }
-    if files.json.is_empty() {
-        let _ = std::io::stdout().write_all(&gdextest_report::json(&merged.results, true)?);
-    }
-    for file in &merged.unchecked {
-        note(format_args!(
-            "{} does not say which run it is part of, so completeness is unchecked",
-            file.display()
-        ));
-    }
-    merged
-        .problems
-        .iter()
-        .for_each(|problem| note(format_args!("error: {problem}")));
-    Ok(Exit::of(&merged.results))
 }
 
 fn verify(root: &Path, args: &VerifyArgs) -> Result<Exit> {

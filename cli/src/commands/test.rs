@@ -7,6 +7,7 @@ use gdextest_protocol::flags::RunnerFlags;
 use gdextest_protocol::results::Results;
 use gdextest_report::{ConsoleStyle, Reporter};
 use gdextest_runner::files::{clear_report, write_atomically};
+use gdextest_runner::pipeline::named_files::NamedFiles;
 use gdextest_runner::pipeline::outputs::{self, Output};
 use gdextest_runner::pipeline::prepare::Tools;
 use gdextest_runner::pipeline::report_files::{ReportFiles, annotations, scrubber};
@@ -17,6 +18,7 @@ use gdextest_supervisor::interrupt;
 use gdextest_verdict::Exit;
 
 use super::events::Events;
+use super::html::Page;
 use crate::args::{PrepareArgs, SelectionArgs, TestArgs};
 use crate::error::Result;
 use crate::terminal::{self, Terminal, note, print};
@@ -80,6 +82,7 @@ pub fn test(root: &Path, args: &TestArgs, flags: &RunnerFlags) -> Result<Exit> {
     let files = ReportFiles {
         json: args.output.json.iter().cloned().chain(from_flags).collect(),
         junit: args.output.junit.clone(),
+        html: args.output.html.clone(),
     };
     let open = || {
         Project::open(root).map(|mut project| {
@@ -205,13 +208,23 @@ fn test_once(
     if output.reproducible {
         scrubber(project, &[&fixture]).results(&mut results);
     }
-    files.write(&results, false)?;
+    files.write(&results, &project.root, false)?;
     let exit = Exit::of(&results);
-    let Some(measured) = coverage::gather(&tools, &options, &results, ui)? else {
-        return Ok(exit);
+    let ended = match coverage::gather(&tools, &options, &results, ui) {
+        Ok(None) => Ok(exit),
+        Ok(Some(measured)) => (args.coverage_report.report(project, &measured, quiet))
+            .map(|of_coverage| super::coverage::combined(exit, of_coverage)),
+        Err(error) => Err(error.into()),
     };
-    let of_coverage = args.coverage_report.report(project, &measured, quiet)?;
-    Ok(super::coverage::combined(exit, of_coverage))
+    if files.html.is_none() {
+        return ended;
+    }
+    let page = Page {
+        files,
+        results: &results,
+        reproducible: output.reproducible,
+    };
+    page.write(&NamedFiles::of(project), ended)
 }
 
 /// Whole suites go to workers, so the longest one is as fast as it gets.

@@ -4,10 +4,12 @@ use std::path::Path;
 
 use gdextest_report::ConsoleStyle;
 use gdextest_runner::Project;
+use gdextest_runner::pipeline::named_files::NamedFiles;
 use gdextest_runner::pipeline::report_files::{ReportFiles, annotations};
 use gdextest_verdict::Exit;
 use gdextest_web_runner::{self as web, Export, ExportOptions, Server};
 
+use super::html::Page;
 use crate::args::web::{ExportArgs, WebArgs, WebCommand, WebTestArgs};
 use crate::error::Result;
 use crate::terminal::{self, Terminal, note, print};
@@ -64,6 +66,7 @@ fn test(root: &Path, args: &WebTestArgs) -> Result<Exit> {
     let files = ReportFiles {
         json: args.json.iter().cloned().collect(),
         junit: args.junit.clone(),
+        html: args.html.clone(),
     };
     files.clear(None, None)?;
     let project = Project::open(root)?;
@@ -79,6 +82,11 @@ fn test(root: &Path, args: &WebTestArgs) -> Result<Exit> {
     if let Some(mut annotations) = annotations(std::io::stdout(), &project) {
         annotations.write(&results);
     }
-    files.write(&results, false)?;
-    Ok(Exit::of(&results))
+    files.write(&results, &project.root, false)?;
+    let page = Page {
+        files: &files,
+        results: &results,
+        reproducible: false,
+    };
+    page.write(&NamedFiles::of(&project), Ok(Exit::of(&results)))
 }

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 #![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
 
+mod attachments;
 mod blender;
 mod builds;
 mod cfg_test;
@@ -22,6 +23,7 @@ mod first_run;
 mod folders;
 mod frameworks;
 mod gdscript;
+mod html;
 mod imports;
 mod init;
 mod init_suites;

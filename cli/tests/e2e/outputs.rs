@@ -15,17 +15,28 @@ fn other_files_are_refused_before_anything_is_touched() {
     );
     project.write("notes.md", "Godot Engine v4.5.stable crashed\n");
     project.write("src/empty.rs", "");
+    project.write("index.html", "<!DOCTYPE html>\n<html lang=\"en\">");
     let before = files_of(&project.root);
-    for file in ["mine.json", "theirs.xml", "notes.md", "src/empty.rs", "src"] {
+    for file in [
+        "mine.json",
+        "theirs.xml",
+        "notes.md",
+        "index.html",
+        "src/empty.rs",
+        "src",
+    ] {
         for flag in [
             "test --json=",
             "test --json earlier.json --junit=",
             "test --json earlier.json --raw-log=",
+            "test --json earlier.json --html=",
             "test --gdextest-json=",
             "test --gdextest-report-path=",
             "list --json=",
             "report earlier.json --json=",
             "report earlier.json --junit=",
+            "report earlier.json --html=",
+            "web test --html=",
             "web test --json=",
             "web test --junit=",
         ] {
@@ -39,6 +50,7 @@ fn other_files_are_refused_before_anything_is_touched() {
         .says("is not a JUnit");
     for line in [
         "test --json new --junit ./new",
+        "test --json new --html ./new",
         "test --json earlier.json --gdextest-json=src/../earlier.json",
     ] {
         project.run(line).exits(2).says("name the same file");

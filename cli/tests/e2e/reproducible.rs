@@ -97,7 +97,7 @@ fn reproducible_reports_are_the_same_bytes() {
         let project = project.with_build_of("must-fail");
         project
             .test(&format!(
-                "--reproducible --junit r.xml -j {jobs} --filter=-endless_loop"
+                "--reproducible --junit r.xml --html r.html -j {jobs} --filter=-endless_loop"
             ))
             .exits(1);
         roxmltree::Document::parse(&project.read("r.xml")).unwrap();
@@ -106,7 +106,7 @@ fn reproducible_reports_are_the_same_bytes() {
             !json.contains("\"/") && !json.contains("libraries"),
             "{json}"
         );
-        (json, project.read("r.xml"))
+        (json, project.read("r.xml"), project.read("r.html"))
     };
     assert_eq!(report("project", 1), report(AWKWARD, 2));
 }

@@ -5,8 +5,9 @@ use crate::sandbox::{Ran, Sandbox, files_of};
 
 /// Writes into the project, as a CI job does.
 fn shard(project: &Sandbox, index: u32, arguments: &str) -> String {
-    let line =
-        format!("test --shard {index}/2 --json s{index}.json --junit s{index}.xml {arguments}");
+    let line = format!(
+        "test --shard {index}/2 --json s{index}.json --junit s{index}.xml --html s{index}.html {arguments}"
+    );
     project.with_engine(&line).exits(0);
     project.read(&format!("s{index}.json"))
 }

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::process::{Child, Command, Stdio};
 
+use crate::html::Page;
 use crate::sandbox::{Sandbox, wait_until};
 
 pub fn send(signal: &str, child: &Child) {
@@ -39,7 +40,7 @@ fn start_hanging() -> (Sandbox, Child) {
     let mut project = Sandbox::puppet("");
     let child = project
         .set("PUPPET_TWO", "hang")
-        .test_command("--tag basic")
+        .test_command("--tag basic --html r.html")
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
@@ -56,6 +57,9 @@ fn ctrl_c_ends_the_engine_and_still_writes_the_reports() {
     let ran = project.ran(child.wait_with_output().unwrap()).exits(130);
     assert_eq!(ran.outcomes()[..2], ["first.one pass", "first.two skipped"]);
     assert_eq!(ran.outcomes().last().unwrap(), "(run).interrupted fail");
+    let page = Page::read(&project, "r.html");
+    page.has_verdict("red", "Interrupted", 130);
+    assert!(page.data["remarks"].to_string().contains("stopped early"));
     wait_for_all_to_die(&project.take_log());
     project
         .run("report ../results.json")

@@ -8,6 +8,8 @@ use gdextest_protocol::failure::Failure;
 use gdextest_protocol::results::TestResult;
 use gdextest_protocol::text::count;
 
+use crate::attachments::printed;
+
 pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const RED: Style = AnsiColor::Red.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
@@ -80,9 +82,13 @@ impl<W: Write> Lines<W> {
             self.indented(PLAIN, &format!("skipped: {}", result.reason))?;
         }
         (result.failures.iter()).try_for_each(|failure| self.finding(PLAIN, "", failure))?;
+        for file in result.attachments.iter().filter(|_| result.status.failed()) {
+            let (label, path) = (file.label(), &file.path);
+            self.line(PLAIN, &format!("    attached {label}: {path}"))?;
+        }
         self.warnings(&result.warnings)?;
         if result.status.failed() {
-            self.output(&result.output)?;
+            self.output(&printed(result))?;
         }
         Ok(())
     }

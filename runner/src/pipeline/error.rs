@@ -86,7 +86,7 @@ impl Explain for Error {
             Self::NotAnOutput { .. } => "name a new file, or move this one away",
             Self::SameOutput(_) => "give each output a file of its own",
             Self::InputIsOutput(_) | Self::OutputIsShard(_) => {
-                "--json and --junit name the output, as in `gdextest report shard-*.json --json merged.json`"
+                "--json, --junit and --html name the output, as in `gdextest report shard-*.json --json merged.json`"
             }
             _ => return None,
         };

@@ -7,6 +7,7 @@ pub mod failed;
 pub mod import;
 pub mod importers;
 mod launch;
+pub mod named_files;
 pub mod outputs;
 pub mod prepare;
 mod proof;

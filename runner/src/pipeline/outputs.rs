@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use gdextest_fixture::{Stamp, owned};
 use gdextest_protocol::engine_log::is_engine_banner;
 use gdextest_protocol::results::Results;
+use gdextest_report::HTML_OPENING;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -27,6 +28,7 @@ const SOURCES: &str = "c cc cfg cmake cpp cs cxx gd gdextension gdignore gdshade
 pub enum Output {
     Results,
     Junit,
+    Html,
     List,
     RawLog,
 }
@@ -36,6 +38,7 @@ impl Output {
         match self {
             Self::Results => "a result file",
             Self::Junit => "a JUnit report of gdextest",
+            Self::Html => "an HTML report of gdextest",
             Self::List => "a list of tests",
             Self::RawLog => "a raw log",
         }
@@ -61,10 +64,12 @@ impl Output {
                     (before.is_empty() || (before.starts_with("<?xml") && before.ends_with("?>")))
                         && rest.contains(r#"<testsuitename="gdextest""#)
                 }),
+            Self::Html => head.starts_with(HTML_OPENING),
             Self::List => serde_json::from_str::<List>(&whole()).is_ok(),
             Self::RawLog => {
                 !start.starts_with(r#"{"totals":"#)
                     && !start.starts_with("<?xml")
+                    && !head.starts_with(HTML_OPENING)
                     && head.lines().any(is_engine_banner)
             }
         })

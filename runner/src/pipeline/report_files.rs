@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use gdextest_fixture::Pattern;
 use gdextest_protocol::results::Results;
 use gdextest_report::merge::{self, Merged};
-use gdextest_report::{Annotations, Folders, Scrubber, json, junit};
+use gdextest_report::{Annotations, Folders, Outcome, Scrubber, html, json, junit};
 
 use super::error::{Error, Result};
+use super::named_files::NamedFiles;
 use super::outputs::{self, Output};
 use crate::Project;
 use crate::files::{clear_report, is_special, relative, resolve, slashes, write_atomically};
@@ -17,11 +18,12 @@ use crate::files::{clear_report, is_special, relative, resolve, slashes, write_a
 pub struct ReportFiles {
     pub json: Vec<PathBuf>,
     pub junit: Option<PathBuf>,
+    pub html: Option<PathBuf>,
 }
 
 impl ReportFiles {
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.json.iter().chain(&self.junit)
+        self.json.iter().chain(&self.junit).chain(&self.html)
     }
 
     /// Called before anything can fail, so that an earlier run's file never passes for this one's.
@@ -29,23 +31,38 @@ impl ReportFiles {
     pub fn clear(&self, raw_log: Option<&PathBuf>, project: Option<&Project>) -> Result<()> {
         let json = self.json.iter().map(|path| (Output::Results, path));
         let junit = self.junit.iter().map(|path| (Output::Junit, path));
+        let html = self.html.iter().map(|path| (Output::Html, path));
         let raw_log = raw_log.map(|path| (Output::RawLog, path));
-        outputs::check(json.chain(junit).chain(raw_log), project)?;
+        outputs::check(json.chain(junit).chain(html).chain(raw_log), project)?;
         Ok(self.paths().try_for_each(|path| clear_report(path))?)
     }
 
-    pub fn write(&self, results: &Results, indented: bool) -> Result<()> {
+    /// Writes all but the page. `root` is the project's.
+    pub fn write(&self, results: &Results, root: &Path, indented: bool) -> Result<()> {
         for path in &self.json {
             write_atomically(path, &json(results, indented)?)?;
         }
         if let Some(path) = &self.junit {
-            write_atomically(path, &junit(results)?)?;
+            write_atomically(path, &junit(results, &way_from_checkout(root))?)?;
         }
         Ok(())
     }
 
-    /// Clears these files, merges those that `arguments` name, and writes the outcome.
-    pub fn merge(&self, arguments: &[PathBuf]) -> Result<Merged> {
+    pub fn write_html(
+        &self,
+        results: &Results,
+        outcome: &Outcome,
+        named: &NamedFiles,
+    ) -> Result<()> {
+        if let Some(path) = &self.html {
+            write_atomically(path, &html(results, outcome, named)?)?;
+        }
+        Ok(())
+    }
+
+    /// Clears these files, merges those that `arguments` name, and writes all but the page.
+    /// Tells `named` which file each entry came from.
+    pub fn merge(&self, arguments: &[PathBuf], named: &mut NamedFiles) -> Result<Merged> {
         self.check_apart(arguments)?;
         if let Some(shard) = self.json.iter().find(|path| is_shard(path, arguments)) {
             return Err(Error::OutputIsShard(shard.clone()));
@@ -56,8 +73,12 @@ impl ReportFiles {
             paths.extend(expand(argument)?);
         }
         let files = paths.iter().map(|path| Ok((path.as_path(), read(path)?)));
-        let merged = merge::merge(files.collect::<Result<_>>()?);
-        self.write(&merged.results, true)?;
+        let files: Vec<_> = files.collect::<Result<_>>()?;
+        for (path, file) in &files {
+            named.add_result_file(path, file.results.len());
+        }
+        let merged = merge::merge(files);
+        self.write(&merged.results, named.root(), true)?;
         Ok(merged)
     }
 
@@ -72,6 +93,16 @@ impl ReportFiles {
         let clash = clashes.find(|input| arguments.contains(input) || is_shard(input, &[]));
         clash.map_or(Ok(()), |file| Err(Error::InputIsOutput(file)))
     }
+}
+
+/// GitLab and Jenkins look for an attachment from the top of their checkout, which may be above the root.
+fn way_from_checkout(root: &Path) -> String {
+    let checkouts = ["CI_PROJECT_DIR", "WORKSPACE"].map(std::env::var_os);
+    let way = checkouts.into_iter().flatten().find_map(|checkout| {
+        let way = root.strip_prefix(resolve(Path::new(&checkout))).ok()?;
+        way.is_relative().then(|| slashes(&way.join("")))
+    });
+    way.unwrap_or_default()
 }
 
 /// In `report --json shard-*.json`, the shell makes the first shard the output.

@@ -2,6 +2,7 @@
 //!
 //! It reads no command line, and knows nothing of native tests.
 
+mod attachments;
 mod error;
 mod export;
 mod game;

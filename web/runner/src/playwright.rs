@@ -53,12 +53,13 @@ impl<'a> Playwright<'a> {
         let server = Server::start(&export.folder, 0)?;
         let report_file = export.folder.with_file_name("playwright.json");
         owned::remove(&report_file)?;
+        let output_folder = export.folder.with_file_name("results");
         let mut command = Command::new("node");
         command
             .arg(&self.program)
             .args(["test", "--reporter=json", "--output"]);
         command
-            .arg(export.folder.with_file_name("results"))
+            .arg(&output_folder)
             .args(arguments)
             .current_dir(&self.folder);
         // Playwright takes the first as its default `baseURL`.
@@ -70,9 +71,10 @@ impl<'a> Playwright<'a> {
         let limit = Duration::from_millis(self.project.config.web.timeout_ms);
         let (ending, output) = run_to_end(command, limit)?;
         let output = tail(&plain(&output.text));
-        let Some(report) = read_note::<Report>(&report_file) else {
+        let Some(mut report) = read_note::<Report>(&report_file) else {
             return Err(Error::NoReport { ending, output });
         };
+        report.save_bodies(&output_folder.join("attached"))?;
 
         let (mut results, mut errors) = report.read(&self.project.root);
         if results

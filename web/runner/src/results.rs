@@ -9,6 +9,8 @@ use gdextest_runner::files::{relative, slashes};
 use regex_lite::Regex;
 use serde::Deserialize;
 
+use crate::attachments::{Attached, attachments};
+
 #[derive(Deserialize)]
 pub struct Report {
     config: Config,
@@ -70,7 +72,7 @@ struct Attempt {
     errors: Vec<Problem>,
     stdout: Vec<Printed>,
     stderr: Vec<Printed>,
-    attachments: Vec<Attachment>,
+    attachments: Vec<Attached>,
 }
 
 #[derive(Deserialize)]
@@ -86,11 +88,6 @@ struct Printed {
     text: Option<String>,
 }
 
-#[derive(Deserialize)]
-struct Attachment {
-    path: Option<String>,
-}
-
 /// Without the colours that Playwright and the editor write even to a file.
 pub fn plain(text: &str) -> String {
     Regex::new("\x1b\\[[0-9;]*m").map_or_else(
@@ -100,6 +97,21 @@ pub fn plain(text: &str) -> String {
 }
 
 impl Report {
+    /// Writes what tests attached from memory into `folder`, so that every attachment is a file.
+    pub fn save_bodies(&mut self, folder: &Path) -> std::io::Result<()> {
+        let (mut suites, mut number) = (Vec::from_iter(&mut self.suites), 0);
+        while let Some(suite) = suites.pop() {
+            suites.extend(&mut suite.suites);
+            let cases = suite.specs.iter_mut().flat_map(|spec| &mut spec.tests);
+            let attempts = cases.filter_map(|case| case.results.last_mut());
+            for attached in attempts.flat_map(|attempt| &mut attempt.attachments) {
+                number += 1;
+                attached.save_body(&folder.join(number.to_string()))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Gives the tests' results, and the errors outside any test. Paths count from `root`.
     pub fn read(&self, root: &Path) -> (Vec<TestResult>, Vec<Failure>) {
         let paths = Paths {
@@ -219,11 +231,13 @@ impl Paths<'_> {
             .iter()
             .chain(&last.stderr)
             .filter_map(|piece| piece.text.clone());
-        // JUnit viewers know this form, and show the file.
-        let attached = last
-            .attachments
-            .iter()
-            .filter_map(|file| Some(format!("[[ATTACHMENT|{}]]\n", file.path.as_ref()?)));
+        // Users' scripts find the files by these lines, which are older than `attachments`.
+        let attached = last.attachments.iter().filter_map(|file| {
+            Some(format!(
+                "[[ATTACHMENT|{}]]\n",
+                file.path.as_ref()?.display()
+            ))
+        });
         TestResult {
             duration_ms: case
                 .results
@@ -233,6 +247,7 @@ impl Paths<'_> {
             retries: u32::try_from(case.results.len() - 1).unwrap_or(u32::MAX),
             flaky: case.status == "flaky",
             output: plain(&printed.chain(attached).collect::<String>()),
+            attachments: attachments(&last.attachments, self.root),
             ..result
         }
     }

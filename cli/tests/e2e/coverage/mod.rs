@@ -9,6 +9,7 @@ use std::process::Stdio;
 use gdextest_coverage::{Coverage, lcov};
 
 use self::cpp::cpp_project;
+use crate::html::Page;
 use crate::sandbox::{Sandbox, files_of, wait_until};
 
 const TRACEFILE: &str = "build/gdextest/coverage/lcov.info";
@@ -122,8 +123,11 @@ fn what_cannot_be_measured_is_refused_before_anything_is_compiled() {
 fn a_library_of_tests_alone_is_never_green() {
     let project = Sandbox::empty();
     project.write("tests/smoke.cpp", crate::cpp::SMOKE);
-    let empty = project.test("--coverage --fail-under 0").exits(2);
+    let empty = project
+        .test("--coverage --fail-under 0 --html r.html")
+        .exits(2);
     empty.says("no line of your code was measured");
+    Page::read(&project, "r.html").has_verdict("red", "Error", 2);
 }
 
 #[test]

@@ -104,6 +104,7 @@ impl Attempt {
 
     pub fn frame(&mut self, context: &mut AttemptContext) -> Frame {
         self.state.waits.advance();
+        self.state.input.advance();
         self.unsteady_frames = self.unsteady_frames.saturating_sub(1);
         if context.settings.fixed_step
             && std::mem::replace(&mut self.step_offset, step_offset()) != self.step_offset

@@ -19,7 +19,8 @@ use crate::pending::PendingWork;
 use crate::sdk::Sdk;
 use crate::watch::Connection;
 use crate::{
-    census, error_printing, link, quit_notice, record, scene, shutdown, suites_file, test_state,
+    census, error_printing, input, link, quit_notice, record, scene, shutdown, suites_file,
+    test_state,
 };
 
 /// Frames for what autoloads and plugins deferred, which belongs to the start-up and not to a test.
@@ -68,6 +69,7 @@ pub fn start() {
         exit::now(Exit::Error as i32);
     };
     error_printing::check_setting();
+    input::take_over_pointer();
     census::begin_start_up();
     let connections = vec![
         // The window takes its size from the display as it enters the tree, just before the autoloads do.

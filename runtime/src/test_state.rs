@@ -7,7 +7,7 @@ use gdextest_protocol::failure::Failure;
 use gdextest_protocol::wire::Finish;
 
 use crate::cleanup::Cleanup;
-use crate::input::HeldInput;
+use crate::input::Devices;
 use crate::objects::Refused;
 use crate::record;
 use crate::signals::WatchedSignals;
@@ -20,7 +20,7 @@ pub struct TestState {
     pub suspended_scripts: Cell<Vec<u64>>,
     pub waits: Waits,
     pub signals: WatchedSignals,
-    pub input: HeldInput,
+    pub input: Devices,
     /// The place of the test's `expect_quit`.
     pub expected_quit: OnceCell<Failure>,
     /// The SDK has cut short a task, which an autoload may have started.

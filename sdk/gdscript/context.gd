@@ -10,32 +10,32 @@ const GdextestCalls := preload("calls.gd")
 
 ## Await it to let this many process frames run.
 func frames(count: int) -> Signal:
-	return _wait("frames", count).done()
+	return GdextestWait.new("frames", count).done()
 
 
 ## Await it to let this many physics steps run.
 func physics_frames(count: int) -> Signal:
-	return _wait("physics_frames", count).done()
+	return GdextestWait.new("physics_frames", count).done()
 
 
 ## Await it to let game time pass, until a [Timer] of this length would have fired.
 func seconds(length: float) -> Signal:
-	return _wait("seconds", length).done()
+	return GdextestWait.new("seconds", length).done()
 
 
 ## Await it to let seconds pass on the wall clock, with frames in real time.
 func sleep(length: float) -> Signal:
-	return _wait("sleep", length).done()
+	return GdextestWait.new("sleep", length).done()
 
 
 ## A wait until the condition gives true, as in [code]await ctx.until(f).within(2.0)[/code].
 func until(condition: Callable) -> GdextestWait:
-	return _wait("until", condition)
+	return GdextestWait.new("until", condition)
 
 
 ## A wait for the next emission, as in [code]await ctx.signal_of(a, "b").within(2.0)[/code].
 func signal_of(emitter: Object, signal_name: StringName) -> GdextestWait:
-	return _wait("signal_of", [GdextestCalls.id_of(emitter), signal_name])
+	return GdextestWait.new("signal_of", [GdextestCalls.id_of(emitter), signal_name])
 
 
 func tree() -> SceneTree:
@@ -100,9 +100,3 @@ func watch(emitter: Object, signal_name: StringName) -> GdextestWatchedSignal:
 
 func input() -> GdextestInput:
 	return GdextestInput.new()
-
-
-func _wait(kind: String, goal: Variant) -> GdextestWait:
-	var wait: GdextestWait = GdextestWait.new()
-	GdextestCalls.tell(&"begin_wait", [wait, kind, goal])
-	return wait

@@ -12,6 +12,10 @@ signal resolved(arguments: Array)
 const GdextestCalls := preload("calls.gd")
 
 
+func _init(method: String, goal: Variant) -> void:
+	GdextestCalls.tell(&"begin_wait", [self, method, goal])
+
+
 ## Fails the test if the wait has not resolved after this much game time.
 func within(seconds: float) -> Signal:
 	GdextestCalls.tell(&"limit_wait", [self, seconds, false])

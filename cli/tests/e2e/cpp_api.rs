@@ -14,7 +14,7 @@ fn the_example_passes_with_no_warning_under_gcc_and_clang() {
             .exits(0);
         assert_eq!(
             ran.json["totals"].to_string(),
-            r#"{"crashed":0,"fail":0,"pass":33,"skip":3}"#
+            r#"{"crashed":0,"fail":0,"pass":35,"skip":3}"#
         );
         assert_eq!(ran.result("async.flaky_tests_are_retried")["flaky"], true);
         assert!(

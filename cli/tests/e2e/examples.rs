@@ -26,6 +26,15 @@ fn the_tour_passes_in_any_order() {
     }
 }
 
+#[test]
+fn input_works_in_the_editor_too() {
+    let project = Sandbox::empty().with_build_of("tour");
+    let in_game = project.test("--filter tests::input*").exits(0);
+    project.configure("host.mode = \"editor\"");
+    let in_editor = project.test("--filter tests::input*").exits(0);
+    assert_eq!(in_editor.outcomes(), in_game.outcomes());
+}
+
 fn must_fail() -> Sandbox {
     let project = Sandbox::empty();
     project.copy_in(&REPOSITORY.join("examples/must-fail"), ".");

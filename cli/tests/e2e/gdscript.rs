@@ -19,7 +19,7 @@ fn the_example_passes_in_any_order_and_by_hand() {
     let plain = project.test("").exits(0);
     assert_eq!(
         (&plain.json["totals"]["pass"], &plain.json["totals"]["skip"]),
-        (&19.into(), &2.into())
+        (&23.into(), &2.into())
     );
     let first = plain.result("tests/player_test.gd.test_jump_lands");
     assert_eq!(
@@ -39,6 +39,26 @@ fn the_example_passes_in_any_order_and_by_hand() {
         .by_hand("--fixed-fps 60", "--gdextest-filter=tests/player*")
         .exits(0)
         .says("6 passed");
+}
+
+#[test]
+fn a_menu_that_input_opened_does_not_take_the_next_tests_input() {
+    let project = Sandbox::empty();
+    project.write(
+        "project.godot",
+        "config_version=5\n[autoload]\nMenu=\"*res://menu.gd\"\n",
+    );
+    project.write(
+        "menu.gd",
+        "extends MenuButton\nfunc _ready():\n\tget_popup().add_item('a')\n\tfocus_mode = FOCUS_ALL\n",
+    );
+    let body = "\n\texpect(not Menu.get_popup().visible and not Menu.has_focus())\
+                \n\tctx.input().click(Menu)\n\texpect(Menu.get_popup().visible and Menu.has_focus())\n";
+    project.write(
+        "tests/menu_test.gd",
+        suite(&format!("func test_a():{body}func test_b():{body}")),
+    );
+    assert_eq!(project.test("").exits(0).json["totals"]["pass"], 2);
 }
 
 #[test]

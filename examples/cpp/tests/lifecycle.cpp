@@ -60,8 +60,4 @@ GDEX_TEST_ASYNC_T(async, flaky_tests_are_retried, TAG_FLAKY) {
     GDEX_ASSERT_EQ(++attempts, 2);
 }
 
-GDEX_TEST(input, actions_come_from_the_input_map) {
-    GDEX_EXPECT_NO_THROW(ctx.input().press_action("ui_accept"));
-}
-
 #endif

@@ -41,6 +41,8 @@ mod errors;
 #[cfg(feature = "gdextest")]
 mod faults;
 #[cfg(feature = "gdextest")]
+mod input;
+#[cfg(feature = "gdextest")]
 mod leaks;
 #[cfg(feature = "gdextest")]
 mod panics;

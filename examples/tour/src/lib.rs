@@ -40,7 +40,6 @@ impl Counter {
 pub struct Probe {
     pub frames: u32,
     pub physics_steps: u32,
-    pub jumps: u32,
     pub events: Vec<String>,
     base: Base<Node>,
 }
@@ -49,8 +48,6 @@ pub struct Probe {
 impl INode for Probe {
     fn process(&mut self, _delta: f64) {
         self.frames += 1;
-        self.jumps +=
-            u32::from(godot::classes::Input::singleton().is_action_just_pressed("ui_accept"));
     }
 
     fn physics_process(&mut self, _delta: f64) {

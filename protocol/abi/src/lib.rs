@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 
 /// Raised on any change to the types below. It is the first field of [`Suite`] in every version.
 /// Flags and entries of [`Host`] are only added, at the end, so a runtime also serves older SDKs.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 pub const SUITE_CLASS: &str = "GdextestTable";
 pub const SUITE_METHOD: &str = "table";
@@ -144,6 +144,14 @@ pub struct Budgets {
     pub flaky_retries: u32,
 }
 
+/// In the root viewport's coordinates.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub x: f32,
+    pub y: f32,
+}
+
 /// Why the runtime refused a call; empty when it did not. Valid until the next call.
 pub type Refusal = Text<'static>;
 
@@ -210,4 +218,23 @@ pub struct Host {
     pub fail_thrown: extern "C" fn(Place, message: Text, exception: usize),
     /// From any thread: a C++ handler is beginning.
     pub catching: extern "C" fn(),
+
+    pub input_text: extern "C" fn(text: Text) -> Refusal,
+    pub input_click: extern "C" fn(control: u64) -> Refusal,
+    /// Moves the mouse by an offset in the root viewport, also while it is captured.
+    pub input_move_by: extern "C" fn(offset: Point) -> Refusal,
+    /// Presses and releases one of the wheel's buttons.
+    pub input_scroll: extern "C" fn(button: i64, factor: f32) -> Refusal,
+    pub input_joy_button: extern "C" fn(device: i64, button: i64, pressed: bool) -> Refusal,
+    pub input_joy_axis: extern "C" fn(device: i64, axis: i64, value: f32) -> Refusal,
+    pub input_touch: extern "C" fn(finger: i64, position: Point) -> Refusal,
+    pub input_drag: extern "C" fn(finger: i64, position: Point) -> Refusal,
+    pub input_lift: extern "C" fn(finger: i64) -> Refusal,
+    pub input_tap: extern "C" fn(finger: i64, control: u64) -> Refusal,
+    /// This and the holds begin now, and are over when a wait for as many frames resolves.
+    pub input_swipe: extern "C" fn(finger: i64, from: Point, to: Point, frames: i64) -> Refusal,
+    pub input_hold_action: extern "C" fn(action: Text, frames: i64) -> Refusal,
+    pub input_hold_key: extern "C" fn(keycode: i64, frames: i64) -> Refusal,
+    pub input_hold_button: extern "C" fn(button: i64, frames: i64) -> Refusal,
+    pub input_hold_joy_button: extern "C" fn(device: i64, button: i64, frames: i64) -> Refusal,
 }

@@ -1,7 +1,9 @@
 //! Gives each test new worlds, since a physics space remembers its bodies' history, and Jolt's
 //! results depend on it.
 
-use godot::classes::{Engine, PhysicsServer2D, PhysicsServer3D, World2D, World3D};
+use godot::classes::{
+    Engine, PhysicsServer2D, PhysicsServer3D, RenderingServer, Viewport, World2D, World3D,
+};
 use godot::prelude::*;
 
 use crate::scene;
@@ -45,6 +47,22 @@ fn current() -> [Option<Gd<Object>>; 2] {
     ]
 }
 
+/// An autoload's popup or SubViewport shares the root's 3D world, and the engine leaves it drawing the old one.
+fn point_viewports_at_their_worlds() {
+    let root = scene::root();
+    let found = root
+        .find_children_ex("*")
+        .type_("Viewport")
+        .owned(false)
+        .done();
+    for viewport in found.iter_shared().flat_map(Gd::try_cast::<Viewport>) {
+        if let Some(world) = viewport.find_world_3d() {
+            RenderingServer::singleton()
+                .viewport_set_scenario(viewport.get_viewport_rid(), world.get_scenario());
+        }
+    }
+}
+
 impl Worlds {
     pub fn take() -> Self {
         let blank: [Gd<Object>; 2] = [World2D::new_gd().upcast(), World3D::new_gd().upcast()];
@@ -67,6 +85,7 @@ impl Worlds {
             world.set_environment(original.get_environment().as_ref());
         }
         root.set_world_3d(&world);
+        point_viewports_at_their_worlds();
         root.set_world_2d(&World2D::new_gd());
         for ((services, old), new) in self.services.iter().zip(old).zip(current()) {
             if let Some((old, new)) = old.zip(new) {

@@ -7,10 +7,11 @@ use godot::classes::ScriptBacktrace;
 use godot::prelude::*;
 
 use super::{calls, values, waits};
+use crate::input::Holdable;
 use crate::objects::{self, Refused};
 use crate::signals::SignalKey;
 use crate::test_state::{self, TestState};
-use crate::{diff, input, link, record, scene, script_loading};
+use crate::{diff, link, record, scene, script_loading};
 
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Object)]
@@ -186,12 +187,12 @@ impl GdextestRuntime {
 
     #[func]
     fn input_action(action: StringName, strength: f32) {
-        answer(|_| input::action(&action.to_string(), strength));
+        answer(|test| test.input.action(&action.to_string(), strength));
     }
 
     #[func]
-    fn input_key(key: i32, unicode: u32, is_pressed: bool) {
-        answer(|_| input::key(key, unicode, is_pressed));
+    fn input_key(keycode: i64, is_pressed: bool) {
+        answer(|test| test.input.key(keycode, 0, is_pressed));
     }
 
     #[func]
@@ -205,7 +206,88 @@ impl GdextestRuntime {
     }
 
     #[func]
-    fn input_button(button: i32, is_pressed: bool) {
+    fn input_button(button: i64, is_pressed: bool) {
         answer(|test| test.input.button(button, is_pressed));
+    }
+
+    #[func]
+    fn input_text(text: String) {
+        answer(|test| test.input.type_text(&text));
+    }
+
+    #[func]
+    fn input_click(control: i64) {
+        answer(|test| test.input.click(control.cast_unsigned()));
+    }
+
+    #[func]
+    fn input_move_by(offset: Vector2) {
+        answer(|test| test.input.move_by(offset));
+    }
+
+    #[func]
+    fn input_scroll(button: i64, factor: f32) {
+        answer(|test| test.input.scroll(button, factor));
+    }
+
+    #[func]
+    fn input_joy_button(device: i64, button: i64, is_pressed: bool) {
+        answer(|test| test.input.joy_button(device, button, is_pressed));
+    }
+
+    #[func]
+    fn input_joy_axis(device: i64, axis: i64, value: f32) {
+        answer(|test| test.input.joy_axis(device, axis, value));
+    }
+
+    #[func]
+    fn input_touch(finger: i64, position: Vector2) {
+        answer(|test| test.input.touch(finger, position));
+    }
+
+    #[func]
+    fn input_drag(finger: i64, position: Vector2) {
+        answer(|test| test.input.drag(finger, position));
+    }
+
+    #[func]
+    fn input_lift(finger: i64) {
+        answer(|test| test.input.lift(finger));
+    }
+
+    #[func]
+    fn input_tap(finger: i64, control: i64) {
+        answer(|test| test.input.tap(finger, control.cast_unsigned()));
+    }
+
+    #[func]
+    fn input_swipe(finger: i64, from: Vector2, to: Vector2, frames: i64) {
+        answer(|test| test.input.swipe(finger, from, to, frames));
+    }
+
+    #[func]
+    fn input_hold_action(action: StringName, frames: i64) {
+        answer(|test| {
+            test.input
+                .hold(Holdable::Action(action.to_string()), frames)
+        });
+    }
+
+    #[func]
+    fn input_hold_key(keycode: i64, frames: i64) {
+        answer(|test| test.input.hold(Holdable::Key(keycode), frames));
+    }
+
+    #[func]
+    fn input_hold_button(button: i64, frames: i64) {
+        answer(|test| test.input.hold(Holdable::MouseButton(button), frames));
+    }
+
+    #[func]
+    fn input_hold_joy_button(device: i64, button: i64, frames: i64) {
+        answer(|test| {
+            test.input
+                .hold(Holdable::JoyButton { device, button }, frames)
+        });
     }
 }

@@ -25,7 +25,7 @@ struct ScriptWait {
 
 thread_local!(static OPEN: RefCell<Vec<ScriptWait>> = const { RefCell::new(Vec::new()) });
 
-/// `method` is the one of the context that the test called, and `goal` has its arguments.
+/// `method` is the one that the test called, and `goal` has its arguments, or for input its frames.
 pub fn begin(
     test: &TestState,
     object: Gd<RefCounted>,
@@ -37,6 +37,10 @@ pub fn begin(
     let condition = goal.try_to::<Callable>().ok();
     let kind = match method {
         "frames" => WaitKind::Frames,
+        "hold_action" | "hold_key" | "hold_mouse" | "hold" | "swipe" => {
+            label = format!("{method}(.., {goal})");
+            WaitKind::Frames
+        }
         "physics_frames" => WaitKind::PhysicsFrames,
         "seconds" => WaitKind::GameSeconds,
         "sleep" => WaitKind::WallSeconds,

@@ -1,18 +1,16 @@
 //! The table that SDKs call. Each entry converts its arguments and hands over to the module in charge.
 
-use std::cell::RefCell;
 use std::ffi::c_void;
 
 use gdextest_abi::{Budgets, Host, Place, Refusal, SignalName, Text, Wait};
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::trace::Trace;
-use godot::builtin::Vector2;
 
-use crate::objects::Refused;
+use super::answer::answer;
+use super::input;
 use crate::signals::SignalKey;
 use crate::stack::throws;
-use crate::test_state::{self, TestState};
-use crate::{diff, input, link, record, scene};
+use crate::{diff, link, record, scene, test_state};
 
 pub static HOST: Host = Host {
     fail,
@@ -38,17 +36,32 @@ pub static HOST: Host = Host {
     signal_reset_all,
     signal_count,
     signal_arguments,
-    input_action,
-    input_key,
-    input_move,
-    input_hover,
-    input_button,
+    input_action: input::action,
+    input_key: input::key,
+    input_move: input::move_to,
+    input_hover: input::hover,
+    input_button: input::button,
     wait_within,
     expect_quit,
     ended_pending_work,
     thrown,
     fail_thrown,
     catching,
+    input_text: input::text,
+    input_click: input::click,
+    input_move_by: input::move_by,
+    input_scroll: input::scroll,
+    input_joy_button: input::joy_button,
+    input_joy_axis: input::joy_axis,
+    input_touch: input::touch,
+    input_drag: input::drag,
+    input_lift: input::lift,
+    input_tap: input::tap,
+    input_swipe: input::swipe,
+    input_hold_action: input::hold_action,
+    input_hold_key: input::hold_key,
+    input_hold_button: input::hold_button,
+    input_hold_joy_button: input::hold_joy_button,
 };
 
 fn at(kind: Kind, place: Place, message: String) -> Failure {
@@ -60,19 +73,6 @@ fn key(signal: SignalName) -> SignalKey {
         object: signal.object,
         name: signal.name.read(),
     }
-}
-
-/// Carries out a request for the running test.
-fn answer(request: impl FnOnce(&TestState) -> Result<(), Refused>) -> Refusal {
-    thread_local!(static LAST: RefCell<String> = const { RefCell::new(String::new()) });
-    let Err(reason) = test_state::current().and_then(|test| request(&test)) else {
-        return Text::EMPTY;
-    };
-    LAST.with_borrow_mut(|last| {
-        *last = reason;
-        // SAFETY: the text lives until the next refusal, which is as long as the ABI promises.
-        Text::new(unsafe { &*std::ptr::from_ref(last.as_str()) })
-    })
 }
 
 extern "C" fn fail(place: Place, message: Text) {
@@ -210,26 +210,6 @@ unsafe extern "C" fn signal_arguments(
         unsafe { emitted.assign_to(arguments) };
         Ok(())
     })
-}
-
-extern "C" fn input_action(action: Text, strength: f32) -> Refusal {
-    answer(|_| input::action(&action.read(), strength))
-}
-
-extern "C" fn input_key(keycode: i32, unicode: u32, pressed: bool) -> Refusal {
-    answer(|_| input::key(keycode, unicode, pressed))
-}
-
-extern "C" fn input_move(x: f32, y: f32) -> Refusal {
-    answer(|test| test.input.move_to(Vector2::new(x, y)))
-}
-
-extern "C" fn input_hover(control: u64) -> Refusal {
-    answer(|test| test.input.hover(control))
-}
-
-extern "C" fn input_button(button: i32, pressed: bool) -> Refusal {
-    answer(|test| test.input.button(button, pressed))
 }
 
 extern "C" fn wait_within(id: u64, seconds: f64) -> Refusal {

@@ -8,7 +8,7 @@
 
 namespace gdextest::abi {
 
-constexpr static const uint32_t kVersion = 3;
+constexpr static const uint32_t kVersion = 4;
 
 constexpr static const uint32_t kIgnore = 1;
 
@@ -72,6 +72,11 @@ struct Wait {
     Place place;
 };
 
+struct Point {
+    float x;
+    float y;
+};
+
 struct Host {
     void (*fail)(Place, Text message);
     void (*fail_unequal)(Place, Text headline, Text left, Text right);
@@ -107,6 +112,21 @@ struct Host {
     void (*thrown)(size_t exception);
     void (*fail_thrown)(Place, Text message, size_t exception);
     void (*catching)();
+    Refusal (*input_text)(Text text);
+    Refusal (*input_click)(uint64_t control);
+    Refusal (*input_move_by)(Point offset);
+    Refusal (*input_scroll)(int64_t button, float factor);
+    Refusal (*input_joy_button)(int64_t device, int64_t button, bool pressed);
+    Refusal (*input_joy_axis)(int64_t device, int64_t axis, float value);
+    Refusal (*input_touch)(int64_t finger, Point position);
+    Refusal (*input_drag)(int64_t finger, Point position);
+    Refusal (*input_lift)(int64_t finger);
+    Refusal (*input_tap)(int64_t finger, uint64_t control);
+    Refusal (*input_swipe)(int64_t finger, Point from, Point to, int64_t frames);
+    Refusal (*input_hold_action)(Text action, int64_t frames);
+    Refusal (*input_hold_key)(int64_t keycode, int64_t frames);
+    Refusal (*input_hold_button)(int64_t button, int64_t frames);
+    Refusal (*input_hold_joy_button)(int64_t device, int64_t button, int64_t frames);
 };
 
 struct Case {

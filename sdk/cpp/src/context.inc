@@ -1,4 +1,4 @@
-// TestContext, its waits and its input, each handed on to the runtime.
+// TestContext and its waits, each handed on to the runtime.
 
 #include <algorithm>
 #include <cstdio>
@@ -252,41 +252,6 @@ Awaiter TestContext::await_timer_ms(int64_t ms, int64_t timeout_ms, Here here) c
 
 Awaiter TestContext::await_until(std::function<bool()> condition, int64_t timeout_ms, Here here) const {
     return detail::begin_wait(*this, abi::WaitKind::Condition, 0, {}, "await_until(..)", timeout_ms, here, std::move(condition));
-}
-
-TestInput TestContext::input() const {
-    TestInput input;
-    // Only the data of a test's own context lasts.
-    input.test_ = data_->name ? data_.get() : nullptr;
-    return input;
-}
-
-template <class Send, class... Arguments>
-static void send_input(const detail::ContextData *test, Here here, Send send, Arguments... arguments) {
-    if (!fail_if_ended(test, "context", here)) {
-        accept(send(arguments...), here);
-    }
-}
-
-void TestInput::press_action(const std::string &action, float strength, Here here) const {
-    send_input(test_, here, state.host->input_action, abi::text(action), strength);
-}
-
-void TestInput::release_action(const std::string &action, Here here) const { press_action(action, 0, here); }
-void TestInput::press_key(int key, Here here) const { send_input(test_, here, state.host->input_key, key, 0U, true); }
-void TestInput::release_key(int key, Here here) const { send_input(test_, here, state.host->input_key, key, 0U, false); }
-void TestInput::move_mouse(float x, float y, Here here) const { send_input(test_, here, state.host->input_move, x, y); }
-void TestInput::press_mouse(int button, Here here) const { send_input(test_, here, state.host->input_button, button, true); }
-void TestInput::release_mouse(int button, Here here) const { send_input(test_, here, state.host->input_button, button, false); }
-
-void TestInput::click(void *control, Here here) const {
-    constexpr int kLeftButton = 1;
-    if (fail_if_ended(test_, "context", here)) {
-        return;
-    }
-    accept(state.host->input_hover(detail::instance_id(control)), here);
-    press_mouse(kLeftButton, here);
-    release_mouse(kLeftButton, here);
 }
 
 } // namespace gdextest

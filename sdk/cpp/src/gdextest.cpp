@@ -9,6 +9,7 @@
 #include "emitters.inc"
 #include "executor.inc"
 #include "godot.inc"
+#include "input.inc"
 #include "lifetime.inc"
 #include "options.inc"
 #include "show.inc"

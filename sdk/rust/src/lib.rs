@@ -17,7 +17,7 @@ mod wait;
 
 pub use context::TestContext;
 pub use gdextest_macros::{after_each, after_run, before_each, before_run, test};
-pub use input::TestInput;
+pub use input::{TestFinger, TestGamepad, TestInput};
 pub use near::Near;
 pub use registry::Outcome;
 pub use signals::{SignalMonitor, WatchedSignal};
@@ -25,7 +25,7 @@ pub use wait::Wait;
 
 /// All that a test file needs, with gdext's own prelude.
 pub mod prelude {
-    pub use godot::global::{Key, MouseButton};
+    pub use godot::global::{JoyAxis, JoyButton, Key, MouseButton};
     pub use godot::prelude::*;
 
     pub use crate::{

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gdextest/async.h"
+#include "gdextest/input.h"
 
 #ifdef GDEXTEST_ENABLED
 
@@ -24,26 +25,6 @@ struct Failure {
 };
 
 using Teardown = std::function<void()>;
-
-// Sends input as a device would. Whatever is still held when the test ends is released.
-// Keys and buttons are Godot's constants, such as KEY_SPACE and MOUSE_BUTTON_LEFT.
-class TestInput {
-public:
-    void press_action(const std::string &action, float strength = 1, Here here = Here()) const;
-    void release_action(const std::string &action, Here here = Here()) const;
-    void press_key(int key, Here here = Here()) const;
-    void release_key(int key, Here here = Here()) const;
-    void move_mouse(float x, float y, Here here = Here()) const;
-    void press_mouse(int button, Here here = Here()) const;
-    void release_mouse(int button, Here here = Here()) const;
-    // Takes a visible godot::Control.
-    void click(void *control, Here here = Here()) const;
-
-private:
-    friend class TestContext;
-
-    const detail::ContextData *test_ = nullptr;
-};
 
 // A handle: a copy is the same context, and a const one can do all the same.
 // A test's context may be kept past the test's end, after which a failed check or a request through it

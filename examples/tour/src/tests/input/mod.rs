@@ -1,7 +1,15 @@
+mod gamepad;
+mod holds;
+mod listener;
+mod mouse;
+mod on_screen;
+mod shortcuts;
+mod touch;
+
 use gdextest::prelude::*;
 use godot::classes::{Button, CanvasLayer, Input, LineEdit};
 
-use crate::Probe;
+use self::listener::{classes, listen};
 
 #[gdextest::test]
 fn a_click_presses_a_button(ctx: &TestContext) {
@@ -30,14 +38,14 @@ fn a_click_goes_to_what_is_on_top(ctx: &TestContext) {
 
 #[gdextest::test]
 async fn keys_actions_and_the_mouse_reach_the_tree(ctx: &TestContext) {
-    let probe = ctx.add_child(Probe::new_alloc());
+    let listener = listen(ctx);
     ctx.input().press_key(Key::ENTER);
     ctx.input().press_action("ui_left");
     ctx.input().move_mouse(Vector2::new(10.0, 20.0));
     ctx.input().press_mouse(MouseButton::RIGHT);
     ctx.frames(3).await;
     expect_eq!(
-        probe.bind().events,
+        classes(&listener.bind().events),
         [
             "InputEventKey",
             "InputEventAction",
@@ -45,7 +53,7 @@ async fn keys_actions_and_the_mouse_reach_the_tree(ctx: &TestContext) {
             "InputEventMouseButton"
         ]
     );
-    expect_eq!(probe.bind().jumps, 1);
+    expect_eq!(listener.bind().process.just_pressed, 1);
     expect_eq!(Input::singleton().get_axis("ui_left", "ui_right"), -1.0);
     expect_panic!(ctx.input().press_action("jmup"), "no action `jmup`");
 }

@@ -19,7 +19,7 @@ fn the_example_passes_in_any_order_and_by_hand() {
     let plain = project.test("").exits(0);
     assert_eq!(
         (&plain.json["totals"]["pass"], &plain.json["totals"]["skip"]),
-        (&23.into(), &2.into())
+        (&24.into(), &2.into())
     );
     let first = plain.result("tests/player_test.gd.test_jump_lands");
     assert_eq!(

@@ -30,6 +30,16 @@ func test_a_gamepad_has_buttons_and_axes() -> void:
 	expect(not Input.is_joy_button_pressed(2, JOY_BUTTON_X))
 
 
+func test_a_gamepad_may_have_controls_with_no_name() -> void:
+	var steps_back: int = 1
+	var button: JoyButton = (JOY_BUTTON_MAX - steps_back) as JoyButton
+	var axis: JoyAxis = (JOY_AXIS_MAX - steps_back) as JoyAxis
+	ctx.input().gamepad(0).press(button)
+	ctx.input().gamepad(0).set_axis(axis, 0.5)
+	expect(Input.is_joy_button_pressed(0, button))
+	expect_eq(Input.get_joy_axis(0, axis), 0.5)
+
+
 func test_the_mouse_moves_by_an_offset_and_scrolls() -> void:
 	ctx.input().move_mouse_by(Vector2(-30, 5))
 	ctx.input().scroll(MOUSE_BUTTON_WHEEL_UP, 0.5)

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use godot::classes::DisplayServer;
 use godot::prelude::*;
 
-use crate::link;
+use crate::{link, scene};
 
 thread_local!(static IS_OURS: Cell<bool> = const { Cell::new(false) });
 
@@ -20,6 +20,9 @@ pub fn take_over_pointer() {
         return;
     }
     IS_OURS.set(true);
+    // As in the headless engine. Otherwise only the server's own events make a Control hovered, and a
+    // Button that is not hovered takes no click.
+    scene::root().set_embedding_subwindows(true);
     // The server would report each move as a second motion, a frame late and with no button held.
     // It reports none to a window that takes the pointer only in an empty area.
     display.window_set_mouse_passthrough(&PackedVector2Array::from([Vector2::ZERO; 3]));

@@ -31,7 +31,8 @@ impl Devices {
         let mut event = InputEventJoypadButton::new_gd();
         event.set_device(numbered("a gamepad", device, GAMEPADS)?);
         let button = numbered("a gamepad button", button, JoyButton::MAX.ord())?;
-        event.set_button_index(JoyButton::from_ord(button));
+        // By name, here and for an axis, since the enums have values for only the common ones.
+        event.set("button_index", &button.to_variant());
         event.set_pressed(pressed);
         self.send(event);
         Ok(())
@@ -49,7 +50,7 @@ impl Devices {
         if !(least..=1.0).contains(&value) {
             return Err(format!("{what} goes from {least} to 1, not to {value}"));
         }
-        event.set_axis(JoyAxis::from_ord(axis));
+        event.set("axis", &axis.to_variant());
         event.set_axis_value(value);
         self.send(event);
         Ok(())

@@ -75,6 +75,22 @@ def frameworks(bench: Bench) -> None:
     bench.row("1 program", bench.tool(folder, "test"))
 
 
+def render(bench: Bench) -> None:
+    """Plain Godot draws on a display that is running already, and gdextest starts its own each time."""
+    xvfb = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(xvfb, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        display = "DISPLAY=:" + next(server.stdout or iter([""])).strip()
+        for method, api in [("gl_compatibility", "OpenGL"), ("forward_plus", "Vulkan")]:
+            for frames in (3, 20):
+                folder, plain = workloads.screenshot_test(method, frames)
+                flags = ["--audio-driver", "Dummy", "--fixed-fps", "60", "--quit-after", str(frames)]
+                theirs = bench.mean("env", display, GODOT, "--path", plain, *flags, runs=5)
+                ours = bench.tool(folder, "test", runs=5)
+                note = f"{ours / theirs:.2f} times plain Godot's {theirs:.3f} s"
+                bench.row(f"A screenshot after {frames} frames, by {api}", ours, note)
+        server.terminate()
+
+
 def peak_megabytes(folder: Path, *arguments: str) -> float:
     """Of the CLI alone, without the engine. It needs Linux."""
     peak = 0
@@ -218,6 +234,7 @@ def main() -> None:
     groups: list[Callable[[Bench], None]] = [
         suites,
         frameworks,
+        render,
         scale,
         workers,
         assets,

@@ -135,6 +135,40 @@ def gdscript_suite(kind: str, count: int) -> Path:
     return folder
 
 
+SCENE = """[gd_scene format=3]
+[sub_resource type="SphereMesh" id="ball"]
+[node name="Scene" type="Node3D"]
+[node name="Ball" type="MeshInstance3D" parent="."]
+mesh = SubResource("ball")
+[node name="Sun" type="DirectionalLight3D" parent="."]
+[node name="Camera" type="Camera3D" parent="."]
+position = Vector3(0, 0, 2)
+[node name="Play" type="Button" parent="."]
+text = "Play"
+"""
+SCREENSHOT_TEST = """extends GdextestSuite
+func configure() -> void:
+\toptions_of(test_scene).tags = ["render"]
+func test_scene() -> void:
+\tctx.mount_scene("res://scene.tscn")
+\tawait ctx.frames({frames} - 1)
+\texpect_screenshot(await ctx.screenshot(), "scene")
+"""
+
+
+def screenshot_test(method: str, frames: int) -> tuple[Path, Path]:
+    """Gives the project with the test, and one whose main scene is the test's."""
+    ours, plain = WORK / f"render-{method}{frames}", WORK / f"plain-{method}"
+    settings = 'config_version=5\n[application]\nrun/main_scene="res://scene.tscn"\n[rendering]\n'
+    for folder in (ours, plain):
+        write(folder / "project.godot", f'{settings}renderer/rendering_method="{method}"\n')
+        write(folder / "scene.tscn", SCENE)
+    write(ours / "scene_test.gd", SCREENSHOT_TEST.format(frames=frames))
+    write(ours / ".gdextest.toml", f'[gdextest]\ngodot = "{GODOT}"\n')
+    run(ours, GDEXTEST, "test", "--update-snapshots")
+    return ours, plain
+
+
 def gut_suite(kind: str, count: int, addon: Path) -> Path:
     folder = WORK / "gut"
     tests = folder / f"{kind}{count}"

@@ -4,11 +4,12 @@ let
   buildMember = pkgs.callPackage ./member.nix { };
   patcher = pkgs.callPackage ./patcher.nix { };
   gcov = pkgs.callPackage ./gcov.nix { };
+  renderTools = pkgs.callPackage ./render-tools.nix { };
   unwrapped = pkgs.callPackage ./cli.nix { inherit buildMember runtime; };
   installEngine = pkgs.callPackage ./install-engine.nix { inherit unwrapped; };
 
   runtime = pkgs.callPackage ./runtime.nix { inherit buildMember; };
-  gdextest = pkgs.callPackage ./wrapper.nix { inherit gcov patcher unwrapped; };
+  gdextest = pkgs.callPackage ./wrapper.nix { inherit gcov patcher renderTools unwrapped; };
 in
 {
   inherit gdextest runtime;

@@ -2,23 +2,7 @@
 { lib, stdenv, pkgs, runCommand, makeWrapper, installEngine, patcher }:
 let
   # What Godot opens for a window, sound and gamepads.
-  desktop = with pkgs; [
-    alsa-lib
-    dbus
-    libGL
-    libpulseaudio
-    libx11
-    libxcursor
-    libxext
-    libxi
-    libxinerama
-    libxkbcommon
-    libxrandr
-    libxrender
-    udev
-    vulkan-loader
-    wayland
-  ];
+  desktop = import ./window-libraries.nix pkgs ++ (with pkgs; [ alsa-lib dbus libpulseaudio udev wayland ]);
 in
 { lockFile, libraries ? desktop }:
 let

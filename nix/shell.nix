@@ -4,5 +4,6 @@ mkShell {
   packages = gdextest.tools ++ [ clippy rustfmt ];
   env = lib.optionalAttrs stdenv.hostPlatform.isLinux {
     GDEXTEST_ENGINE_PATCHER = "${gdextest.patcher}";
+    GDEXTEST_RENDER_TOOLS = "${gdextest.renderTools}";
   };
 }

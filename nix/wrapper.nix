@@ -13,6 +13,7 @@
 , scons
 , gcov
 , patcher
+, renderTools
 , unwrapped
 , extraTools ? [ ]
 }:
@@ -24,13 +25,14 @@ let
 
   flags = [ "--prefix" "PATH" ":" (lib.makeBinPath tools) ]
     ++ lib.optionals isLinux [ "--set-default" "GDEXTEST_ENGINE_PATCHER" "${patcher}" ]
+    ++ lib.optionals (isLinux && renderTools != null) [ "--set-default" "GDEXTEST_RENDER_TOOLS" "${renderTools}" ]
     # Rust links it on macOS, and outside a build nothing tells the linker where it is.
     ++ lib.optionals isDarwin [ "--prefix" "LIBRARY_PATH" ":" (lib.makeLibraryPath [ libiconv ]) ];
 in
 runCommand "gdextest-${unwrapped.version}"
 {
   nativeBuildInputs = [ makeWrapper ];
-  passthru = { inherit patcher tools unwrapped; inherit (unwrapped) version; };
+  passthru = { inherit patcher renderTools tools unwrapped; inherit (unwrapped) version; };
   meta = { inherit (unwrapped.meta) description license; mainProgram = "gdextest"; };
 } ''
   for program in ${unwrapped}/bin/*; do

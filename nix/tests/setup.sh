@@ -10,7 +10,7 @@ set_up() {
   cargo fetch --quiet --locked --manifest-path examples/Cargo.toml
   publish_engine "$(scripts/find-godot)"
   export GDEXTEST_MIRROR=file://$state/mirror
-  unset GDEXTEST_ENGINE_PATCHER GODOT
+  unset GDEXTEST_ENGINE_PATCHER GDEXTEST_RENDER_TOOLS GODOT
 
   borrow_compiled runtime target/runtime-build/runtime
   borrow_compiled dev target/debug
@@ -25,6 +25,7 @@ set_up() {
 
 install_tools() {
   scripts/need nix=nix-bin c++=build-essential make cmake scons patchelf git jq zip bwrap=bubblewrap
+  scripts/need-renderer
   local tool root
   for tool in nixpkgs-fmt@1.3.0 deadnix@1.3.1; do
     root=$repository/target/tools/${tool/@/-}

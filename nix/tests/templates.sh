@@ -66,3 +66,26 @@ check_template_runs_suites_with_no_native_code() {
   sed -i 's/1, 1/1, 2/' tests/test_a.gd
   fails_with '1 is not 2' theirs 'flake check' --print-build-logs
 }
+
+check_template_renders_in_the_sandbox() {
+  start_from cpp
+  git ls-files | grep -v '^flake.nix$' | xargs git rm --quiet --force
+  echo 'config_version=5' >project.godot
+  cat >paint_test.gd <<'SCRIPT'
+extends GdextestSuite
+func test_paint():
+	RenderingServer.set_default_clear_color(Color.BLUE)
+	expect_screenshot(await ctx.screenshot(), RenderingServer.get_current_rendering_method())
+SCRIPT
+  local method
+  for method in gl_compatibility forward_plus; do
+    printf '[gdextest]\nfixture.project = "."\nhost.mode = "render"\nhost.rendering_method = "%s"\n' $method >.gdextest.toml
+    pin_engine .
+    track .
+    contains "$(theirs run . -- test --update-snapshots 2>&1)" "stored __screenshots__/$method.png"
+    track .
+    contains "$(jq -r .run.renderer "$(output theirs ".#checks.$system.tests")/results.json")" "$method, "
+  done
+  sed -i s/BLUE/RED/ paint_test.gd
+  fails_with 'the screenshot differs' theirs 'flake check' --print-build-logs
+}

@@ -131,6 +131,14 @@ impl Scanner {
             if rids.len() < MAX_FINDINGS {
                 rids.insert(pool.to_owned(), 1);
             }
+        } else if text.ends_with(" were never freed")
+            || text.ends_with(" cache instance(s) still in use.")
+            || (text.contains(" with GL ID of ") || text.contains(": leaked "))
+                && text.ends_with(" bytes.")
+            || text.contains(" cache is not empty. There may be an additional ")
+        {
+            // A renderer says this of the memory behind leaked RIDs, in ids and sizes that vary.
+            rids.insert("GPU memory".to_owned(), 1);
         } else {
             return false;
         }

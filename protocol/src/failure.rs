@@ -44,6 +44,10 @@ pub enum Kind {
     Interrupted,
     /// An engine process could not be started, or could not run the tests.
     Environment,
+    /// Tests are to render, and there is no display or no driver for that.
+    NoRenderer,
+    /// A failed test ran headless, and uses something that needs a renderer. It is always a warning.
+    Headless,
     /// Result files that are not one whole run.
     Merge,
     /// A bug in gdextest itself.

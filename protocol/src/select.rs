@@ -51,6 +51,16 @@ impl Selection {
         Selected { matching, order }
     }
 
+    /// Whether it leaves out no test, whichever there are.
+    pub fn is_of_all(&self) -> bool {
+        let all = Self {
+            crate_name: self.crate_name.clone(),
+            shuffle: self.shuffle,
+            ..Self::default()
+        };
+        *self == all
+    }
+
     /// The first of `files` whose word selects none of the tests, whatever else is asked of them.
     pub fn file_without_tests(&self, tests: &[Test]) -> Option<&FileTarget> {
         self.files.iter().find(|file| {

@@ -4,9 +4,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::test::Test;
 
-/// The kind of engine process that runs a test.
+/// The sort of engine process that runs a test. The headless ones come first in a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Host {
+pub struct Host {
+    /// It has a display and a renderer.
+    pub renders: bool,
+    pub kind: HostKind,
+}
+
+/// What the process runs as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum HostKind {
     Runtime,
     Editor,
     Gut,
@@ -15,15 +23,42 @@ pub enum Host {
     Program,
 }
 
+impl HostKind {
+    pub const fn headless(self) -> Host {
+        Host {
+            renders: false,
+            kind: self,
+        }
+    }
+}
+
 impl Host {
+    /// The values of `host.mode`.
+    pub const MODES: [(&str, Self); 3] = [
+        ("runtime", HostKind::Runtime.headless()),
+        ("editor", HostKind::Editor.headless()),
+        (
+            "render",
+            Self {
+                renders: true,
+                kind: HostKind::Runtime,
+            },
+        ),
+    ];
+
+    pub fn name_of_mode(self) -> &'static str {
+        let known = Self::MODES.iter().find(|(_, mode)| *mode == self);
+        known.map_or("runtime", |(name, _)| name)
+    }
+
     /// Another framework runs the tests, a whole script at a time.
     pub fn is_framework(self) -> bool {
-        matches!(self, Self::Gut | Self::GdUnit4)
+        matches!(self.kind, HostKind::Gut | HostKind::GdUnit4)
     }
 
     /// It runs the tests that are written with our SDKs.
     pub fn is_for_sdks(self) -> bool {
-        matches!(self, Self::Runtime | Self::Editor)
+        matches!(self.kind, HostKind::Runtime | HostKind::Editor)
     }
 }
 

@@ -15,6 +15,12 @@ pub fn is_gdscript(path: &str) -> bool {
     (path.rsplit_once('.')).is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("gd"))
 }
 
+/// Whether a file is the one that the config names, or is in the folder that it names.
+pub fn is_within(file: &str, named: &str) -> bool {
+    let rest = file.strip_prefix(named);
+    named == "." || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
 /// Whether a `res://` path is one of the SDK's scripts or of the adapters.
 pub fn is_ours(file: &str) -> bool {
     let inside = file
@@ -37,6 +43,9 @@ pub struct Suites {
     pub gut: Vec<String>,
     pub gut_config: String,
     pub gdunit4: Vec<String>,
+    /// Those of both frameworks' folders and scripts whose tests get the tag `render`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub render: Vec<String>,
     /// The `res://` paths of manifests without whose libraries no result means anything.
     pub extensions: Vec<String>,
 }

@@ -9,6 +9,8 @@ use crate::is_default;
 
 /// Tests with this tag run in the editor.
 pub const EDITOR_TAG: &str = "editor";
+/// Tests with this tag run with a display and a renderer.
+pub const RENDER_TAG: &str = "render";
 /// Tests with this tag get further attempts.
 pub const FLAKY_TAG: &str = "flaky";
 

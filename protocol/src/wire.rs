@@ -3,13 +3,16 @@
 
 use std::fmt;
 use std::io::{self, BufRead, Write};
+use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::attachment::Attachment;
 use crate::failure::{Failure, Kind};
 use crate::ids::IdLimits;
 use crate::is_default;
+use crate::picture::Picture;
 use crate::settings::Settings;
 use crate::test::{Runner, Test};
 
@@ -25,6 +28,12 @@ pub struct Launch {
     pub marks: Option<Marks>,
     pub tests: Tests,
     pub settings: Settings,
+    /// The process's own folder, for the pictures that it hands over.
+    pub home: PathBuf,
+    /// The rendering method that it must have. `None` is for a headless process.
+    pub rendering_method: Option<String>,
+    /// It was started ahead of need. Once its renderer is up, it is to wait for an empty list of jobs.
+    pub is_spare: bool,
 }
 
 /// Lines that the runtime adds to the engine's output.
@@ -103,6 +112,12 @@ pub enum Message {
         ids: IdLimits,
     },
     Unusable(Unusable),
+    /// Names the renderer, in a process that has one.
+    Draws(String),
+    /// The runner answers this with findings and attachments, which the verdict gets in its place.
+    Picture(Picture),
+    /// For the running test's result, if that is a failure.
+    Attached(Attachment),
     Started,
     /// Something that went wrong in the running job. The verdict decides how much it counts.
     Finding(Serial, Failure),
@@ -134,6 +149,14 @@ impl Message {
     }
 }
 
+const LIKELY_MISSING: &str = match cfg!(target_os = "linux") {
+    true => {
+        ". On Debian and Ubuntu, this installs all that it needs: `sudo apt install libgl1 libgl1-mesa-dri \
+             mesa-vulkan-drivers libxcursor1 libxi6 libxinerama1 libxrandr2 libxkbcommon0`"
+    }
+    false => "",
+};
+
 /// Why no test can be run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum Unusable {
@@ -151,6 +174,8 @@ pub enum Unusable {
     SuiteClassTaken,
     #[error("{0}")]
     Framework(String),
+    #[error("the engine could not open a window with the `{0}` renderer{LIKELY_MISSING}")]
+    NoRenderer(String),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

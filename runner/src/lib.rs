@@ -12,6 +12,8 @@ pub mod files;
 pub mod library;
 pub mod pipeline;
 pub mod project;
+mod render;
+mod screenshots;
 pub mod setup;
 mod stacks;
 pub mod suites;

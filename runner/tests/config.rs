@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use gdextest_protocol::settings::{Host, Level};
+use gdextest_protocol::settings::{HostKind, Level};
 use gdextest_runner::config::{Config, lax};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -147,7 +147,7 @@ fn choices_ignore_letter_case_and_spaces() {
     let config = parse("host.mode = \" Editor\"\r\nchecks.leaks = 'WARN'").unwrap();
     assert_eq!(
         (config.host.mode, config.settings.checks.leaks),
-        (Host::Editor, Level::Warn)
+        (HostKind::Editor.headless(), Level::Warn)
     );
 }
 

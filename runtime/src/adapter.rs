@@ -6,13 +6,16 @@ use std::collections::VecDeque;
 use std::time::Instant;
 
 use gdextest_protocol::failure::{Failure, Kind};
-use gdextest_protocol::test::{Runner, Test};
+use gdextest_protocol::headless::Remedy;
+use gdextest_protocol::suites::is_within;
+use gdextest_protocol::test::{RENDER_TAG, Runner, Test};
 use gdextest_protocol::wire::{Finish, Job, Message, Tests, Unusable};
 use godot::classes::Script;
 use godot::prelude::*;
 
 use crate::engine_abi::output;
-use crate::{census, error_printing, link, listing, record, script_loading, shutdown};
+use crate::render::failed_scene;
+use crate::{census, error_printing, link, listing, record, script_loading, shutdown, suites_file};
 
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Object)]
@@ -39,19 +42,23 @@ fn runner() -> (Runner, bool) {
 }
 
 fn add_to_list(file: &str, test: Test) {
+    thread_local!(static RENDER: Vec<String> = suites_file::read().render);
+    let script = script_loading::suite_name(file, "");
+    let renders = RENDER.with(|named| named.iter().any(|named| is_within(&script, named)));
     let test = Test {
         runner: runner().0,
-        script: script_loading::suite_name(file, ""),
+        tags: Vec::from_iter(renders.then(|| RENDER_TAG.to_owned())),
+        script,
         awaits: script_loading::awaits(file),
         ..test
     };
     STATE.with_borrow_mut(|state| state.listed.push(test));
 }
 
-/// A line that is not above 0 stands for the running test's own.
 /// How GUT and gdUnit4 begin a failure that is about an error of the engine's.
 const QUOTES_ERROR: [&str; 2] = ["Unexpected Errors", "Godot Runtime Error"];
 
+/// A line that is not above 0 stands for the running test's own.
 fn report(kind: Kind, line: i64, message: String) {
     let place = STATE.with_borrow(|state| {
         let test = state.given.front().filter(|_| state.began.is_some())?;
@@ -208,6 +215,9 @@ impl GdextestAdapter {
     #[func]
     fn fail(line: i64, message: String) {
         report(Kind::Check, line, message);
+        if STATE.with_borrow(|state| state.began.is_some()) {
+            failed_scene::look();
+        }
     }
 
     /// For a hook around a whole script, which is the fault of none of its tests.
@@ -272,6 +282,10 @@ impl GdextestAdapter {
             return;
         };
         error_printing::switch_on();
+        if record::may_have_failed() {
+            failed_scene::look();
+        }
+        failed_scene::report(Remedy::ListScript);
         let finish = record::close();
         census::end_attempt_unnamed();
         link::send(Message::Finished(Finish {

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use gdextest_abi::Step;
 use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::headless::Remedy;
 use gdextest_protocol::settings::{Level, Settings};
 use gdextest_protocol::test::Test;
 use gdextest_protocol::wire::Finish;
@@ -14,6 +15,7 @@ use godot::obj::Singleton;
 use crate::baseline::{Baseline, Change};
 use crate::deadlines::Deadlines;
 use crate::pending::{self, PendingWork};
+use crate::render::{self, failed_scene};
 use crate::sdk::Sdk;
 use crate::stack::throws;
 use crate::test_state::{self, TestState};
@@ -85,6 +87,8 @@ pub enum Frame {
 impl Attempt {
     pub fn begin(index: usize, context: &AttemptContext) -> Self {
         let state = test_state::begin();
+        (state.test).get_or_init(|| (context.test.id(), context.test.file.clone()));
+        render::reset_shader_time();
         context.baseline.renew_worlds();
         godot::global::seed(context.test.seed(context.settings.seed));
         census::begin_attempt();
@@ -210,6 +214,7 @@ impl Attempt {
     }
 
     fn stop(&mut self, context: &AttemptContext) {
+        failed_scene::look();
         context.sdk.stop();
         self.phase = Phase::Stopped;
     }
@@ -245,6 +250,7 @@ impl Attempt {
     fn finish(&mut self, context: &mut AttemptContext) -> Finish {
         let has_work_left = context.work.end() == Change::Lasting
             || (self.state.has_ended_work.get() && !scene::lasting_nodes().is_empty());
+        failed_scene::report(Remedy::Tag);
         let finish = test_state::end();
         let survivors = census::end_attempt();
         let is_spoiled = self.needs_new_process

@@ -54,10 +54,10 @@ impl Deadlines {
         };
         for wait in waiting.unwrap_or_default() {
             let label = &wait.origin.message;
-            if wait.emitter_freed {
+            if let Some(reason) = &wait.refusal {
                 return Some(
                     wait.origin
-                        .saying(format!("{label} cannot resolve: its emitter was freed")),
+                        .saying(format!("{label} cannot resolve: {reason}")),
                 );
             }
             if let Some(seconds) = wait.missed_seconds {

@@ -19,7 +19,7 @@ use crate::pending::PendingWork;
 use crate::sdk::Sdk;
 use crate::watch::Connection;
 use crate::{
-    census, error_printing, input, link, quit_notice, record, scene, shutdown, suites_file,
+    census, error_printing, input, link, quit_notice, record, render, scene, shutdown, suites_file,
     test_state,
 };
 
@@ -56,6 +56,9 @@ pub fn start() {
     let Some(settings) = link::settings() else {
         return;
     };
+    if !render::begin() {
+        exit::now(Exit::Error as i32);
+    }
     suites_file::check_extensions();
     match link::tests() {
         // These have a main loop of their own, which runs the tests.
@@ -108,6 +111,9 @@ pub fn stop() {
 }
 
 pub fn frame_ended() {
+    if let Ok(test) = test_state::current() {
+        test.waits.take_screenshots();
+    }
     if test_state::current().is_ok_and(|test| test.expected_quit.get().is_some()) {
         quit_notice::frame_ended(|| turn_of_run(Moment::Quit));
     }

@@ -4,7 +4,7 @@
 use godot::init::{ExtensionLibrary, InitLevel, InitStage, gdextension};
 
 use crate::engine_abi::{exit, logger};
-use crate::{census, driver, link, own_panics, record, shutdown, stack};
+use crate::{census, driver, link, own_panics, record, render, shutdown, stack};
 
 struct Runtime;
 
@@ -55,7 +55,10 @@ unsafe impl ExtensionLibrary for Runtime {
                 census::begin();
                 logger::install(record::engine_error);
             }
-            InitStage::Scene if link::settings().is_some() => stack::scripts::begin(),
+            InitStage::Scene if link::settings().is_some() => {
+                link::wait_until_needed();
+                stack::scripts::begin();
+            }
             InitStage::MainLoop => driver::start(),
             _ => {}
         }
@@ -75,6 +78,7 @@ unsafe impl ExtensionLibrary for Runtime {
                 driver::stop();
                 shutdown::after_the_tree();
             }
+            InitStage::Servers => render::end(),
             InitStage::Scene => {
                 shutdown::before_classes_go();
                 stack::scripts::end();

@@ -27,6 +27,7 @@ mod own_panics;
 mod pending;
 mod quit_notice;
 mod record;
+mod render;
 mod scene;
 mod script_loading;
 mod sdk;

@@ -50,13 +50,22 @@ impl Listing {
     }
 }
 
+fn engine_version(parts: &[&str]) -> String {
+    let version = Engine::singleton().get_version_info();
+    let parts = parts
+        .iter()
+        .map(|&part| version.get_or_nil(part).to_string());
+    parts.collect::<Vec<_>>().join(".")
+}
+
+pub fn engine_number() -> String {
+    engine_version(&["major", "minor", "patch"])
+}
+
 /// Ends the start-up.
 pub fn send(tests: Vec<Test>) {
-    let version = Engine::singleton().get_version_info();
-    let [major, minor, patch, status, build] =
-        ["major", "minor", "patch", "status", "build"].map(|part| version.get_or_nil(part));
     link::send(Message::Listed {
-        engine_version: format!("{major}.{minor}.{patch}.{status}.{build}"),
+        engine_version: engine_version(&["major", "minor", "patch", "status", "build"]),
         tests,
         ids: census::id_limits(),
     });

@@ -15,6 +15,8 @@ use crate::waits::Waits;
 
 #[derive(Default)]
 pub struct TestState {
+    /// Its id, and the file that declares it. A run hook has neither.
+    pub test: OnceCell<(String, String)>,
     pub cleanup: Cleanup,
     /// Those that the body has left, for its teardowns.
     pub suspended_scripts: Cell<Vec<u64>>,

@@ -9,11 +9,13 @@ use std::time::{Duration, Instant};
 
 use gdextest_abi::WaitKind;
 use gdextest_protocol::failure::Failure;
-use godot::classes::{Engine, Object};
+use godot::classes::{Engine, Object, RenderingServer};
+use godot::meta::ToGodot;
 use godot::obj::Singleton;
 
 use crate::engine_abi::variants::Arguments;
 use crate::objects::{self, Refused};
+use crate::render::screenshot::Screenshot;
 use crate::scene;
 use crate::signals::{Recorder, SignalKey};
 
@@ -63,12 +65,15 @@ enum Goal {
     WallTime(Duration),
     Condition,
     Signal(Recorder),
+    Screenshot(Screenshot),
 }
 
 struct Wait {
     goal: Goal,
     /// Its place, and its text as the message.
     origin: Failure,
+    /// Why it can never resolve.
+    refusal: Option<Refused>,
     begun: Instant,
     first_polled: Option<Since>,
     within: Option<Countdown>,
@@ -85,7 +90,8 @@ pub struct Pending {
     pub is_open_ended: bool,
     /// Its limit in game time, once that has passed.
     pub missed_seconds: Option<f64>,
-    pub emitter_freed: bool,
+    /// Why it can never resolve.
+    pub refusal: Option<Refused>,
 }
 
 #[derive(Default)]
@@ -120,8 +126,36 @@ impl Waits {
             WaitKind::Condition => Goal::Condition,
             WaitKind::Signal => Goal::Signal(Recorder::connect(signal.clone())?),
         };
+        Ok(self.add(goal, origin))
+    }
+
+    /// Gives the wait's id, and that of the image. The image is blank until the wait resolves, and held until it ends.
+    pub fn begin_screenshot(&self, viewport: u64, origin: Failure) -> Result<(u64, u64), Refused> {
+        let screenshot = Screenshot::ask(viewport)?;
+        let image = objects::id(&screenshot.image);
+        Ok((self.add(Goal::Screenshot(screenshot), origin), image))
+    }
+
+    /// Called at the end of each frame, when it has been drawn.
+    pub fn take_screenshots(&self) {
+        let lacks_frame = |wait: &Wait| matches!(&wait.goal, Goal::Screenshot(shot) if shot.lacks_frame() && wait.refusal.is_none());
+        let must_draw = self.open.borrow().values().any(lacks_frame);
+        if must_draw {
+            RenderingServer::singleton().force_draw();
+        }
+        for wait in self.open.borrow_mut().values_mut() {
+            if let Goal::Screenshot(shot) = &mut wait.goal
+                && !shot.is_taken()
+            {
+                wait.refusal = shot.take().err();
+            }
+        }
+    }
+
+    fn add(&self, goal: Goal, origin: Failure) -> u64 {
         let wait = Wait {
             goal,
+            refusal: None,
             origin,
             begun: Instant::now(),
             first_polled: None,
@@ -129,7 +163,7 @@ impl Waits {
         };
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         self.open.borrow_mut().insert(id, wait);
-        Ok(id)
+        id
     }
 
     pub fn limit(&self, id: u64, seconds: f64) -> Result<(), Refused> {
@@ -166,6 +200,7 @@ impl Waits {
         };
         let is_for_time = !matches!(wait.goal, Goal::Condition | Goal::Signal(_));
         let resolved = match &wait.goal {
+            Goal::Screenshot(shot) => shot.is_taken(),
             _ if is_for_time && self.has_quit.get() => true,
             Goal::Frame(frame) => engine.get_process_frames() >= *frame,
             Goal::PhysicsFrame(frame) => engine.get_physics_frames() >= *frame,
@@ -183,8 +218,14 @@ impl Waits {
                     .map(|limit| limit.seconds),
                 timeout_ms,
                 is_sleep: matches!(wait.goal, Goal::WallTime(_)),
-                emitter_freed: matches!(&wait.goal, Goal::Signal(recorder)
-                    if objects::find::<Object>(recorder.emitter()).is_err()),
+                refusal: match &wait.goal {
+                    Goal::Signal(recorder)
+                        if objects::find::<Object>(recorder.emitter()).is_err() =>
+                    {
+                        Some("its emitter was freed".to_owned())
+                    }
+                    _ => wait.refusal.clone(),
+                },
             });
         }
         resolved
@@ -194,11 +235,12 @@ impl Waits {
         self.pending.take()
     }
 
-    /// Gives a signal's arguments, if it came.
+    /// Gives a signal's arguments, if it came, or a screenshot's image.
     pub fn end(&self, id: u64) -> Option<Arguments> {
         let wait = self.open.borrow_mut().remove(&id)?;
         match wait.goal {
             Goal::Signal(recorder) => recorder.emission(0),
+            Goal::Screenshot(shot) => Some(Arguments(vec![shot.image.to_variant()])),
             _ => None,
         }
     }

@@ -38,6 +38,18 @@ func signal_of(emitter: Object, signal_name: StringName) -> GdextestWait:
 	return GdextestWait.new("signal_of", [GdextestCalls.id_of(emitter), signal_name])
 
 
+## Await it to get the window's next drawn frame as an [Image]. The test needs the tag "render".
+func screenshot() -> Signal:
+	return GdextestWait.new("screenshot", 0).done()
+
+
+## Await it to get the viewport's next drawn frame as an [Image].
+func screenshot_of(viewport: Viewport) -> Signal:
+	# An id of 0 would stand for the window.
+	var id: int = viewport.get_instance_id() if viewport else -1
+	return GdextestWait.new("screenshot", id).done()
+
+
 func tree() -> SceneTree:
 	return Engine.get_main_loop() as SceneTree
 

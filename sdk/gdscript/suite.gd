@@ -116,6 +116,12 @@ func expect_str_ends_with(text: String, part: String, note: String = "") -> void
 		GdextestCalls.fail("expect_str_ends_with", {left = text, right = part}, note)
 
 
+## Fails unless the image is like the picture of this name in __screenshots__, beside this script.
+## The options are [code]tolerance[/code], [code]max_pixels[/code] and [code]masks[/code].
+func expect_screenshot(image: Image, picture: String, options: Dictionary = {}) -> void:
+	GdextestCalls.tell(&"expect_screenshot", [GdextestCalls.id_of(image), picture, options])
+
+
 ## Fails, and lets the test go on.
 func fail(message: String = "failed") -> void:
 	GdextestCalls.fail("", {}, message)

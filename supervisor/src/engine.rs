@@ -4,10 +4,12 @@
 use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::net::TcpStream;
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use gdextest_protocol::dump::Cause;
+use gdextest_protocol::picture::{Picture, RawImage};
 use gdextest_protocol::program::{OutputCheck, WantedOutput};
 use gdextest_protocol::settings::Settings;
 use gdextest_protocol::wire::{self, Job, LAUNCH_VARIABLE, Launch, Message, Tests};
@@ -33,10 +35,17 @@ pub struct EngineSetup {
 }
 
 type OnEnd = Box<dyn FnOnce(&Ending) + Send>;
+type LastFrame = Box<dyn FnOnce() -> Option<RawImage> + Send>;
 
 pub struct EngineCommand {
     pub command: Command,
     pub tests: Tests,
+    /// The process's own folder.
+    pub home: PathBuf,
+    /// `None` is for a headless process.
+    pub rendering_method: Option<String>,
+    /// Reads the screen after the process has ended in a test, when the runtime can no longer.
+    pub last_frame: Option<LastFrame>,
     /// For a program: what it must print, and must not.
     pub wanted_output: WantedOutput,
     /// It runs under a debugger, which gets the terminal. Such a process has no deadlines.
@@ -62,8 +71,13 @@ pub struct Engine {
     // First, so that the process is gone before `on_end` is dropped.
     process: Process,
     on_end: Option<OnEnd>,
+    last_frame: Option<LastFrame>,
+    /// It is a program, or a job is under way.
+    is_testing: bool,
     connection: Connection,
     writer: Option<TcpStream>,
+    /// It was a spare, and is to be told to go on as soon as it connects.
+    is_needed: bool,
     is_debugged: bool,
     messages: VecDeque<Message>,
     outputs: VecDeque<Output>,
@@ -81,15 +95,19 @@ impl Engine {
     pub fn start(
         mut launch: EngineCommand,
         setup: &EngineSetup,
+        is_spare: bool,
         input: impl Fn(Input) + Clone + Send + 'static,
     ) -> Result<Self, CannotStart> {
-        let (process, connection) = spawn(&mut launch, setup, input)
+        let (process, connection) = spawn(&mut launch, setup, is_spare, input)
             .map_err(|error| CannotStart::new(&launch.command, &error))?;
         Ok(Self {
             process,
             on_end: Some(launch.on_end),
+            last_frame: launch.last_frame,
+            is_testing: matches!(launch.tests, Tests::Program),
             connection,
             writer: None,
+            is_needed: false,
             is_debugged: launch.is_debugged,
             messages: VecDeque::new(),
             outputs: VecDeque::new(),
@@ -110,6 +128,12 @@ impl Engine {
         }
     }
 
+    /// Lets a spare go on with its start-up.
+    pub fn release(&mut self) {
+        (self.is_needed, self.started) = (true, Instant::now());
+        self.send(&[]);
+    }
+
     pub fn watch(&mut self, limit: Duration, slow_after: Option<Duration>) {
         self.deadline = Deadline::new(limit, slow_after);
     }
@@ -123,6 +147,9 @@ impl Engine {
             Input::Heard(Heard::Connected(writer, hello)) => {
                 self.writer = Some(writer);
                 self.messages.push_back(hello);
+                if self.is_needed {
+                    self.send(&[]);
+                }
             }
             Input::Heard(Heard::Message(message)) => self.messages.push_back(message),
             Input::Heard(Heard::Closed) => self.closed = true,
@@ -174,6 +201,11 @@ impl Engine {
                 return Some(Observation::Output(output));
             }
             self.output_given = false;
+            match message {
+                Message::Started => self.is_testing = true,
+                Message::Finished(_) => self.is_testing = false,
+                _ => {}
+            }
             return self.messages.pop_front().map(Observation::Message);
         }
         let (ending, since) = self.ended.as_ref()?;
@@ -183,6 +215,12 @@ impl Engine {
         // A process that dies between a mark and its message leaves more than one part.
         if let Some(output) = self.outputs.drain(..).reduce(Output::followed_by) {
             return Some(Observation::Output(output));
+        }
+        let read_screen = self.last_frame.take().filter(|_| self.is_testing);
+        if let Some(frame) = read_screen.and_then(|read| read()) {
+            return Some(Observation::Message(Message::Picture(Picture::LastFrame(
+                frame,
+            ))));
         }
         self.on_end.take()?(ending);
         Some(Observation::Ended {
@@ -226,6 +264,7 @@ impl Deadline {
 fn spawn(
     launch: &mut EngineCommand,
     setup: &EngineSetup,
+    is_spare: bool,
     input: impl Fn(Input) + Clone + Send + 'static,
 ) -> io::Result<(Process, Connection)> {
     let heard = input.clone();
@@ -236,6 +275,9 @@ fn spawn(
         token: connection.token.clone(),
         marks: (!launch.is_debugged).then(|| marks.of_runtime.clone()),
         tests: launch.tests.clone(),
+        home: launch.home.clone(),
+        is_spare,
+        rendering_method: launch.rendering_method.clone(),
         settings: Settings {
             deadlines: !launch.is_debugged,
             ..setup.settings.clone()

@@ -5,6 +5,8 @@
 
 mod batched;
 mod connection;
+#[cfg(target_os = "linux")]
+mod display;
 mod engine;
 pub mod interrupt;
 #[cfg_attr(unix, path = "unix.rs")]
@@ -15,6 +17,8 @@ mod process;
 mod supervisor;
 mod token;
 
+#[cfg(target_os = "linux")]
+pub use display::Display;
 pub use engine::{EngineCommand, EngineSetup};
 pub use output::Tee;
 pub use process::{CannotStart, run_to_end};

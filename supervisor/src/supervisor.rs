@@ -1,11 +1,13 @@
 //! The loop that hands observations to a verdict and carries out its orders.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use gdextest_protocol::event::Event;
+use gdextest_protocol::failure::{Failure, Kind};
+use gdextest_protocol::picture::Picture;
+use gdextest_protocol::wire::Message;
 use gdextest_verdict::{EngineId, Observation, Order, Task, Verdict};
 
 use crate::engine::{Engine, EngineCommand, EngineSetup, Input};
@@ -17,13 +19,20 @@ const TICK: Duration = Duration::from_millis(25);
 /// Reports are shown when the engines pause for this long, and at the latest after two ticks.
 const PAUSE: Duration = Duration::from_millis(5);
 
+/// The id that the spare process's input has, before and after the verdict has given it one.
+const SPARE: EngineId = EngineId::MAX;
+
 pub trait Listener {
     fn event(&mut self, event: Event);
     /// Nothing more is ready for now, so what has been buffered should be shown.
     fn pause(&mut self);
+    /// Gives what the verdict is to hear in place of the picture.
+    fn examine(&mut self, picture: Picture) -> Vec<Message> {
+        vec![Message::Picture(picture)]
+    }
 }
 
-type Commands = Box<dyn Fn(Task) -> io::Result<EngineCommand> + Send>;
+type Commands = Box<dyn Fn(Task) -> Result<EngineCommand, Box<Failure>> + Send>;
 /// With the time at which it arrived.
 type Received = (EngineId, Instant, Input);
 
@@ -32,6 +41,9 @@ pub struct Supervisor {
     setup: EngineSetup,
     commands: Commands,
     engines: BTreeMap<EngineId, Engine>,
+    /// The verdict hears nothing of it unless it asks for a process with this task.
+    spare: Option<(Task, Engine)>,
+    id_of_spare: EngineId,
     sender: Sender<Received>,
     inbox: Receiver<Received>,
 }
@@ -41,28 +53,56 @@ impl Supervisor {
     pub fn start(
         setup: EngineSetup,
         first: Option<EngineCommand>,
-        later: impl Fn(Task) -> io::Result<EngineCommand> + Send + 'static,
+        later: impl Fn(Task) -> Result<EngineCommand, Box<Failure>> + Send + 'static,
     ) -> Result<Self, CannotStart> {
         let (sender, inbox) = mpsc::channel();
         let mut supervisor = Self {
             setup,
             commands: Box::new(later),
             engines: BTreeMap::new(),
+            spare: None,
+            id_of_spare: SPARE,
             sender,
             inbox,
         };
         if let Some(first) = first {
-            supervisor.add_engine(0, first)?;
+            supervisor
+                .engines
+                .insert(0, supervisor.start_engine(0, first)?);
         }
         Ok(supervisor)
     }
 
-    fn add_engine(&mut self, id: EngineId, command: EngineCommand) -> Result<(), CannotStart> {
+    /// Starts a process that the verdict is likely to ask for, so that its renderer loads meanwhile.
+    pub fn add_spare(&mut self, task: Task) {
+        // What keeps it from starting is reported if it is asked for.
+        let command = (self.commands)(task).ok();
+        let engine = command.and_then(|command| self.start_engine(SPARE, command).ok());
+        self.spare = engine.map(|engine| (task, engine));
+    }
+
+    fn start_engine(&self, id: EngineId, command: EngineCommand) -> Result<Engine, CannotStart> {
         let sender = self.sender.clone();
         let input = move |input| drop(sender.send((id, Instant::now(), input)));
-        let engine = Engine::start(command, &self.setup, input)?;
-        self.engines.insert(id, engine);
-        Ok(())
+        Engine::start(command, &self.setup, id == SPARE, input)
+    }
+
+    fn engine_for(&mut self, id: EngineId, task: Task) -> Result<Engine, Box<Failure>> {
+        if let Some((_, mut spare)) = self.spare.take_if(|(own, _)| *own == task) {
+            self.id_of_spare = id;
+            spare.release();
+            return Ok(spare);
+        }
+        let started = self.start_engine(id, (self.commands)(task)?);
+        started.map_err(|error| Failure::nowhere(Kind::Environment, error.to_string()).into())
+    }
+
+    fn sender_of(&mut self, id: EngineId) -> Option<&mut Engine> {
+        match (id, &mut self.spare) {
+            (SPARE, Some((_, spare))) => Some(spare),
+            (SPARE, None) => self.engines.get_mut(&self.id_of_spare),
+            _ => self.engines.get_mut(&id),
+        }
     }
 
     /// Returns when the verdict wants no more.
@@ -76,14 +116,14 @@ impl Supervisor {
             if let Ok((id, arrived, input)) = received {
                 // What is still in the inbox may be the answer that a deadline waits for.
                 now = arrived;
-                if let Some(engine) = self.engines.get_mut(&id) {
+                if let Some(engine) = self.sender_of(id) {
                     engine.receive(input);
                 }
             }
             if interrupt::requested() {
                 verdict.interrupt();
             }
-            self.observe(verdict);
+            self.observe(verdict, listener);
             has_news |= self.obey(verdict, listener);
             for (&id, engine) in &mut self.engines {
                 if let Some(notice) = engine.check_deadline(now) {
@@ -97,12 +137,18 @@ impl Supervisor {
         }
     }
 
-    fn observe(&mut self, verdict: &mut Verdict) {
+    fn observe(&mut self, verdict: &mut Verdict, listener: &mut dyn Listener) {
         self.engines.retain(|&id, engine| {
             let mut is_running = true;
             while let Some(observation) = engine.next_observation() {
                 is_running = !matches!(observation, Observation::Ended { .. });
-                verdict.observe(id, observation);
+                if let Observation::Message(Message::Picture(picture)) = observation {
+                    for message in listener.examine(picture) {
+                        verdict.observe(id, Observation::Message(message));
+                    }
+                } else {
+                    verdict.observe(id, observation);
+                }
             }
             is_running
         });
@@ -113,15 +159,10 @@ impl Supervisor {
         let mut has_news = false;
         while let Some(order) = verdict.next_order() {
             match order {
-                Order::Start { engine, task } => {
-                    let command = (self.commands)(task).map_err(|error| error.to_string());
-                    let started = command.and_then(|command| {
-                        (self.add_engine(engine, command)).map_err(|error| error.to_string())
-                    });
-                    if let Err(reason) = started {
-                        verdict.observe(engine, Observation::NotStarted(reason));
-                    }
-                }
+                Order::Start { engine: id, task } => match self.engine_for(id, task) {
+                    Ok(engine) => drop(self.engines.insert(id, engine)),
+                    Err(reason) => verdict.observe(id, Observation::NotStarted(*reason)),
+                },
                 Order::Send { engine, jobs } => self.with(engine, |engine| engine.send(&jobs)),
                 Order::Watch {
                     engine,

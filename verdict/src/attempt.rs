@@ -1,5 +1,6 @@
 //! Judges one attempt at one test.
 
+use gdextest_protocol::attachment::Attachment;
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::results::Status;
 use gdextest_protocol::settings::{Checks, Level};
@@ -23,6 +24,7 @@ pub struct Attempt {
     pub micros: u64,
     pub crashed: bool,
     pub output: String,
+    pub attachments: Vec<Attachment>,
 }
 
 impl Attempt {
@@ -32,6 +34,7 @@ impl Attempt {
             skipped: finish.skipped,
             micros: finish.micros,
             output: job.printed.text,
+            attachments: job.attachments,
             ..Self::default()
         };
         let counts = |kind| levels::in_job(kind, checks) != Level::Ignore;

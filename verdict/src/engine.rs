@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::mem::take;
 use std::time::Duration;
 
+use gdextest_protocol::attachment::Attachment;
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::ids::IdLimits;
+use gdextest_protocol::picture::Picture;
 use gdextest_protocol::suites::is_frameworks;
 use gdextest_protocol::test::Test;
 use gdextest_protocol::trace::Trace;
@@ -21,6 +23,7 @@ pub struct JobOutput {
     pub findings: Vec<Failure>,
     /// Findings from just before the job, when none was running.
     pub outside: Vec<Failure>,
+    pub attachments: Vec<Attachment>,
     pub printed: Output,
     /// Somebody read the output. Otherwise `printed` is empty.
     pub was_read: bool,
@@ -34,13 +37,14 @@ pub enum Step {
     },
     /// It will list no tests. `Engine::unusable` says why.
     GaveUp,
+    Draws(String),
     Slow(Duration),
     /// The next step with output has the finding too.
     FoundOutside(Failure),
     FoundInHook(Failure),
     Finished(Finish, JobOutput),
     Ended(End),
-    NotStarted(String),
+    NotStarted(Failure),
 }
 
 pub struct End {
@@ -144,6 +148,14 @@ impl Engine {
         match message {
             Message::Hello { .. } => self.has_runtime = true,
             Message::Started => (current.started, self.hook) = (true, None),
+            Message::Draws(renderer) => return Some(Step::Draws(renderer)),
+            Message::Attached(attachment) => current.attachments.push(attachment),
+            Message::Picture(Picture::LastFrame(_)) => {}
+            Message::Picture(Picture::Check(check)) => {
+                let unchecked = "nothing has compared this screenshot";
+                self.found
+                    .insert(check.serial, check.place.saying(unchecked));
+            }
             Message::HookBegan(hook) => self.hook = Some(hook),
             Message::InHook(finding) => return Some(Step::FoundInHook(finding)),
             Message::Finding(serial, finding) => drop(self.found.insert(serial, finding)),

@@ -19,7 +19,7 @@ impl Exit {
             let mut failures = entries().flat_map(|entry| &entry.failures);
             failures.any(|failure| failure.kind == kind)
         };
-        if has(Kind::Merge) || has(Kind::Internal) {
+        if has(Kind::Merge) || has(Kind::Internal) || has(Kind::NoRenderer) {
             Self::Error
         } else if has(Kind::Interrupted) {
             Self::Interrupted

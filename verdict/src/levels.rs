@@ -12,7 +12,7 @@ pub fn in_job(kind: Kind, checks: Checks) -> Level {
         Kind::Leak | Kind::RidLeak => checks.leaks,
         // The user switched error printing off on purpose.
         Kind::Unchecked => checks.errors.max(Level::Warn),
-        Kind::Note => Level::Warn,
+        Kind::Note | Kind::Headless => Level::Warn,
         _ => Level::Fail,
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use gdextest_protocol::dump::Dump;
 use gdextest_protocol::engine_log::Findings;
+use gdextest_protocol::failure::Failure;
 use gdextest_protocol::text::format_ms;
 use gdextest_protocol::wire::Message;
 
@@ -26,7 +27,7 @@ pub enum Observation {
         lifetime: Duration,
     },
     /// The system refused to start it, for this reason.
-    NotStarted(String),
+    NotStarted(Failure),
 }
 
 #[derive(Debug, Default)]

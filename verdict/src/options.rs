@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use gdextest_protocol::program::Program;
 use gdextest_protocol::select::Selection;
-use gdextest_protocol::settings::{Checks, Host, Settings};
-use gdextest_protocol::test::{EDITOR_TAG, Runner, Test};
+use gdextest_protocol::settings::{Checks, Host, HostKind, Settings};
+use gdextest_protocol::test::{EDITOR_TAG, RENDER_TAG, Runner, Test};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -30,7 +30,7 @@ pub struct Options {
     /// Ids that run even if they are marked `ignore`.
     pub insist_on: HashSet<String>,
     pub settings: Settings,
-    /// Of every test of our SDKs that does not ask for the editor.
+    /// Of every test of our SDKs whose tags ask for no other. If it renders, all hosts do.
     pub host: Host,
     /// A process of each lists tests. The first is engine 0.
     pub listers: Vec<Host>,
@@ -96,13 +96,17 @@ impl Options {
     }
 
     pub(crate) fn host_of(&self, test: &Test) -> Host {
-        match test.runner {
-            Runner::Sdk if self.mode != Mode::ByHand && test.has_tag(EDITOR_TAG) => Host::Editor,
-            Runner::Sdk => self.host,
-            Runner::Gut => Host::Gut,
-            Runner::GdUnit4 => Host::GdUnit4,
-            Runner::Program => Host::Program,
-        }
+        // The one process of a run by hand is what the user has started.
+        let asks_for = |tag| self.mode != Mode::ByHand && test.has_tag(tag);
+        let kind = match test.runner {
+            Runner::Sdk if asks_for(EDITOR_TAG) => HostKind::Editor,
+            Runner::Sdk => self.host.kind,
+            Runner::Gut => HostKind::Gut,
+            Runner::GdUnit4 => HostKind::GdUnit4,
+            Runner::Program => HostKind::Program,
+        };
+        let renders = self.host.renders || asks_for(RENDER_TAG);
+        Host { renders, kind }
     }
 
     pub(crate) fn checks_in(&self, host: Host) -> Checks {
@@ -118,7 +122,8 @@ impl Options {
     }
 
     pub(crate) fn jobs_in(&self, host: Host) -> usize {
-        if host.is_for_sdks() {
+        // A software renderer keeps a core busy.
+        if host.is_for_sdks() || host.renders {
             self.jobs
         } else {
             self.jobs.max(self.real_time_jobs)

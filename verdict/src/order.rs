@@ -15,7 +15,7 @@ pub enum Task {
     List(Host),
     Run(Host),
     /// With its index in `Options::programs`.
-    Program(usize),
+    Program(Host, usize),
 }
 
 #[derive(Debug)]

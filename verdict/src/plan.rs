@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use gdextest_protocol::results::{PlanInfo, Status, TestResult, digest_of_set};
 use gdextest_protocol::select::wildcard_match;
-use gdextest_protocol::settings::{Host, Level};
+use gdextest_protocol::settings::{Host, HostKind, Level};
 use gdextest_protocol::test::{EDITOR_TAG, Isolate, Test, check_unique};
 
 use crate::options::{Mode, Options};
@@ -162,7 +162,7 @@ impl Plan {
                 ..TestResult::of(test, Status::Fail)
             });
         }
-        let lacks_editor = options.mode == Mode::ByHand && options.host != Host::Editor;
+        let lacks_editor = options.mode == Mode::ByHand && options.host.kind != HostKind::Editor;
         let reason = match test
             .ignored
             .as_deref()

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gdextest_protocol::settings::Host;
+use gdextest_protocol::settings::{Host, HostKind};
 use gdextest_protocol::test::Test;
 
 use crate::options::Options;
@@ -35,7 +35,7 @@ impl Stage {
         let (settings, limits) = (&options.settings, options.limits);
         let of_test = test.map(|test| Duration::from_millis(settings.timeout_ms(test)));
         match (self, of_test) {
-            (Self::Starting, _) if host == Host::Editor => {
+            (Self::Starting, _) if host.kind == HostKind::Editor => {
                 (limits.startup).saturating_add(Duration::from_millis(settings.scan_timeout_ms))
             }
             (Self::Starting, _) => limits.startup,

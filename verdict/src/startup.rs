@@ -3,6 +3,7 @@
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::settings::Host;
 use gdextest_protocol::text::tail;
+use gdextest_protocol::wire::Unusable;
 
 use crate::engine::{End, Engine, JobOutput};
 use crate::observation::Ending;
@@ -16,6 +17,10 @@ pub fn never_listed(engine: Engine, end: End, host: Host, shared: &mut SharedRun
     let errors = printed.findings.errors.iter();
     let errors: String = errors.map(|error| error.message.clone() + "\n").collect();
     let (ending, tail) = (end.ending.clone(), tail(&printed.text));
+    let kind = match engine.unusable {
+        Some(Unusable::NoRenderer(_)) => Kind::NoRenderer,
+        _ => Kind::Environment,
+    };
     let refusal = match engine.unusable {
         Some(reason) => Some(Refusal::Unusable {
             reason,
@@ -40,7 +45,7 @@ pub fn never_listed(engine: Engine, end: End, host: Host, shared: &mut SharedRun
             (shared.refusal, shared.stopped) = (Some(refusal), true)
         }
         Some(refusal) => shared.abandon(
-            Failure::nowhere(Kind::Environment, refusal.to_string()),
+            Failure::nowhere(kind, refusal.to_string()),
             host,
             JobOutput::default(),
         ),

@@ -1,5 +1,6 @@
 //! From a test's attempts to its one result: retries, repeats and the flaky mark.
 
+use gdextest_protocol::failure::Kind;
 use gdextest_protocol::results::{Status, TestResult};
 use gdextest_protocol::test::{FLAKY_TAG, Test};
 
@@ -44,7 +45,7 @@ impl Tally {
     }
 
     /// Gives the result, or `None` when the test is to run again.
-    pub fn add(&mut self, test: &Test, attempt: Attempt) -> Option<TestResult> {
+    pub fn add(&mut self, test: &Test, mut attempt: Attempt) -> Option<TestResult> {
         let status = attempt.status();
         self.micros += attempt.micros;
         if status.failed() && self.retries_left > 0 {
@@ -56,6 +57,11 @@ impl Tally {
             self.passes_left -= 1;
             return None;
         }
+        if !status.failed() {
+            // These only explain a failure.
+            attempt.attachments.clear();
+            (attempt.warnings).retain(|warning| warning.kind != Kind::Headless);
+        }
         let reason = attempt.skipped.filter(|_| status == Status::Skipped);
         Some(TestResult {
             reason: reason.unwrap_or_default(),
@@ -65,6 +71,7 @@ impl Tally {
             flaky: status == Status::Pass && self.retries > 0,
             warnings: attempt.warnings,
             output: attempt.output,
+            attachments: attempt.attachments,
             ..TestResult::of(test, status)
         })
     }

@@ -2,7 +2,7 @@
 
 use gdextest_protocol::event::Event;
 use gdextest_protocol::results::{Results, Run};
-use gdextest_protocol::settings::Host;
+use gdextest_protocol::settings::HostKind;
 use gdextest_protocol::test::Test;
 
 use crate::leaks::{self, Facts};
@@ -102,7 +102,9 @@ impl Verdict {
     fn next_queue(&mut self) -> Option<Queue> {
         let shared = &mut self.shared;
         let host = shared.wave.as_ref().map(|wave| wave.host);
-        let jobs = shared.options.jobs_in(host.unwrap_or(Host::Runtime));
+        let jobs = shared
+            .options
+            .jobs_in(host.unwrap_or(HostKind::Runtime.headless()));
         if self.awaits_lists || self.workers.len() >= jobs {
             return None;
         }

@@ -5,7 +5,7 @@ use std::mem::take;
 use gdextest_protocol::event::Event;
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::results::Phase;
-use gdextest_protocol::settings::{Host, Level};
+use gdextest_protocol::settings::{Host, HostKind, Level};
 use gdextest_protocol::test::{Runner, Test};
 use gdextest_protocol::wire::{Finish, Job};
 
@@ -133,9 +133,9 @@ impl Worker {
                 self.sent = 0;
                 self.advance(shared);
             }
-            Some(Step::NotStarted(reason)) => {
+            Some(Step::Draws(renderer)) => shared.run.renderer = Some(renderer),
+            Some(Step::NotStarted(failure)) => {
                 self.engine = None;
-                let failure = Failure::nowhere(Kind::Environment, reason);
                 shared.abandon(failure, self.queue.host, JobOutput::default());
             }
         }
@@ -258,6 +258,9 @@ impl Worker {
                 self.found_in_hook(death, &end.output.printed.text, shared);
             }
             (Stage::Starting, ..) => return startup::never_listed(engine, end, host, shared),
+            _ if engine.unusable.is_some() => {
+                return startup::never_listed(engine, end, host, shared);
+            }
             (Stage::Program { has_failed }, Some(position), _) => {
                 let program = shared.program(position);
                 let attempt = program::judge(program, engine.alive_at_exit, end, has_failed);
@@ -304,10 +307,10 @@ impl Worker {
         let Some(position) = next.filter(|_| self.sent > 0 || !shared.stopped) else {
             return self.close(shared);
         };
-        if self.queue.host == Host::Program {
+        if self.queue.host.kind == HostKind::Program {
             self.queue.begin(position, shared);
             let program = shared.plan.program(position, &shared.options);
-            self.start_process(Task::Program(program), shared);
+            self.start_process(Task::Program(self.queue.host, program), shared);
             return self.enter(Stage::Program { has_failed: false }, shared);
         }
         if self.engine.is_none() {

@@ -103,6 +103,9 @@ pub struct TestArgs {
     /// Let frames pass no faster than the wall clock
     #[arg(long)]
     pub real_time: bool,
+    /// Store the screenshots that are new or have changed, and list the pictures that no test uses
+    #[arg(long, conflicts_with_all = ["watch", "no_run"])]
+    pub update_snapshots: bool,
     /// Run again on every save, failures first
     #[arg(long, conflicts_with_all = ["debugger", "no_run"])]
     pub watch: bool,

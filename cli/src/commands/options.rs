@@ -95,6 +95,7 @@ impl TestArgs {
         options.raw_log = self.output.raw_log.clone().or(options.raw_log);
         (options.tests.isolate, options.tests.fail_fast) = (self.isolate, self.fail_fast);
         (options.tests.repeat, options.verbose) = (self.repeat, self.output.verbose);
+        options.update_snapshots = self.update_snapshots;
         Ok(options)
     }
 

@@ -84,5 +84,8 @@ fn completions_complete() {
     );
     let mut bash = project.program("bash");
     bash.args(["-c", ". ./completions; COMP_WORDS=(gdextest test --fail); COMP_CWORD=2; _gdextest gdextest --fail test; echo ${COMPREPLY[*]}"]);
-    assert_eq!(project.finish(bash).stdout, "--fail-fast --failed\n");
+    assert_eq!(
+        project.finish(bash).stdout,
+        "--fail-fast --failed --fail-under\n"
+    );
 }

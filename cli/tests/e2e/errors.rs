@@ -178,6 +178,9 @@ fn the_runtime_reports_a_panic_of_its_own() {
         marks: None,
         tests: Tests::Planted,
         settings: Settings::default(),
+        home: project.outside.clone(),
+        rendering_method: None,
+        is_spare: false,
     };
     let mut godot = project.program(&GODOT);
     godot

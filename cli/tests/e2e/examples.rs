@@ -75,10 +75,10 @@ fn the_game_passes_in_both_hosts_and_leaves_its_tree_alone() {
     project.copy_in(&REPOSITORY.join("examples/game"), ".");
     let project = project.with_build_of("coin-run");
     let before = files_of(&project.root);
-    let first = project.test("").exits(0).says("importing");
+    let first = project.test("--skip-tag render").exits(0).says("importing");
     assert_eq!(first.json["totals"]["pass"], 7);
     project
-        .test("--skip-tag editor")
+        .test("--skip-tag editor --skip-tag render")
         .exits(0)
         .never_says("importing");
     assert_eq!(files_of(&project.root), before);

@@ -40,6 +40,7 @@ mod projects;
 mod proof;
 mod ran;
 mod reader;
+mod render;
 mod reproducible;
 mod sandbox;
 mod sanitizers;

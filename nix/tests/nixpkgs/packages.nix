@@ -51,11 +51,17 @@ let
     coreutils = programs "coreutils" [ "basename" "cat" "chmod" "cp" "dirname" "env" "ln" "mkdir" "mktemp" "mv" "realpath" "rm" "touch" "uname" ];
     gnumake = programs "gnumake" [ "make" ];
     llvmPackages.llvm = programs "llvm" [ "llvm-cov" ];
+    mesa = bare "mesa" { } ''
+      mkdir -p $out/lib $out/share/vulkan/icd.d
+      ln -s /usr/lib/"$(uname -m)"-linux-gnu/{dri,libGLX_mesa.so.0} $out/lib
+      ln -s /usr/share/vulkan/icd.d/lvp_icd.* $out/share/vulkan/icd.d
+    '';
     nixpkgs-fmt = programs "nixpkgs-fmt" [ "nixpkgs-fmt" ];
     patchelf = programs "patchelf" [ "patchelf" ];
     rustc = programs "rustc" [ "rustc" ];
     rustfmt = programs "rustfmt" [ "rustfmt" ];
     scons = programs "scons" [ "scons" ];
+    xvfb = programs "xvfb" [ "Xvfb" ];
 
     stdenv = {
       hostPlatform = {

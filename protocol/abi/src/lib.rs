@@ -152,6 +152,27 @@ pub struct Point {
     pub y: f32,
 }
 
+/// In pixels of an image.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Region {
+    pub x: i32,
+    pub y: i32,
+    pub width: i32,
+    pub height: i32,
+}
+
+/// How far a screenshot may differ from the stored picture.
+#[repr(C)]
+pub struct Tolerance {
+    /// Without it, `color` is the runtime's default.
+    pub has_color: bool,
+    pub color: i64,
+    pub pixels: i64,
+    pub masks: *const Region,
+    pub mask_count: usize,
+}
+
 /// Why the runtime refused a call; empty when it did not. Valid until the next call.
 pub type Refusal = Text<'static>;
 
@@ -237,4 +258,11 @@ pub struct Host {
     pub input_hold_key: extern "C" fn(keycode: i64, frames: i64) -> Refusal,
     pub input_hold_button: extern "C" fn(button: i64, frames: i64) -> Refusal,
     pub input_hold_joy_button: extern "C" fn(device: i64, button: i64, frames: i64) -> Refusal,
+
+    /// Begins a wait for the next drawn frame of a viewport, or with 0 of the window. The image is blank
+    /// until the wait resolves, is held until the wait ends, and is then the wait's one argument.
+    pub screenshot: extern "C" fn(Place, viewport: u64, wait: &mut u64, image: &mut u64) -> Refusal,
+    /// A picture that differs fails the test, and is no refusal.
+    pub expect_screenshot:
+        unsafe extern "C" fn(Place, image: u64, name: Text, &Tolerance) -> Refusal,
 }

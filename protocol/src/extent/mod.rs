@@ -14,6 +14,16 @@ pub enum Language {
     GdScript,
 }
 
+impl Language {
+    pub fn of(file: &str) -> Self {
+        match file.rsplit_once('.') {
+            Some((_, "rs")) => Self::Rust,
+            Some((_, "gd")) => Self::GdScript,
+            _ => Self::Cpp,
+        }
+    }
+}
+
 /// The lines of a function, module, class or statement.
 #[derive(Clone, Copy)]
 struct Extent {

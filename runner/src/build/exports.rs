@@ -68,12 +68,10 @@ impl Exports {
             config.minimum_godot = parse_minimum(&version)
                 .ok_or_else(|| refuse("minimum_required_godot_version", &version))?;
         }
-        config.host.mode = match given.host_mode.as_deref() {
-            None => config.host.mode,
-            Some("editor") => Host::Editor,
-            Some("runtime") => Host::Runtime,
-            Some(other) => return Err(refuse("host_mode", other)),
-        };
+        if let Some(name) = given.host_mode {
+            let mode = Host::MODES.iter().find(|(known, _)| *known == name);
+            config.host.mode = mode.ok_or_else(|| refuse("host_mode", &name))?.1;
+        }
         Ok(config)
     }
 }

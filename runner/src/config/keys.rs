@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gdextest_protocol::settings::{Checks, Host, Level, Settings};
+use gdextest_protocol::settings::{Checks, Host, HostKind, Level, Settings};
 use godot_fetch::{Checksum, Pin, Version};
 use toml_edit::Value;
 
@@ -201,14 +201,16 @@ fn read_test(table: &mut Table) -> Result<TestConfig> {
 }
 
 fn read_host(table: &mut Table) -> Result<HostConfig> {
-    let mode = |value: &Value| {
-        choice(
-            value,
-            &[("runtime", Host::Runtime), ("editor", Host::Editor)],
-        )
+    let mode = |value: &Value| choice(value, &Host::MODES);
+    let method = |value: &Value| {
+        let methods = ["forward_plus", "mobile", "gl_compatibility"];
+        choice(value, &methods.map(|method| (method, method)))
     };
     Ok(HostConfig {
-        mode: table.take(&["host.mode"], mode)?.unwrap_or(Host::Runtime),
+        mode: table
+            .take(&["host.mode"], mode)?
+            .unwrap_or(HostKind::Runtime.headless()),
+        rendering_method: table.take(&["host.rendering_method"], method)?,
         entry_symbol: table.take(&["host.entry_symbol", "entry_symbol"], identifier)?,
         startup_timeout_ms: table
             .take(&["host.startup_timeout_ms"], positive)?

@@ -42,6 +42,9 @@ pub fn read(table: &mut Table, checks: Checks, given: [bool; 2]) -> Result<Suite
         gdunit4: table
             .take(&["suites.gdunit4"], game_paths)?
             .unwrap_or_default(),
+        render: table
+            .take(&["suites.render"], game_paths)?
+            .unwrap_or_default(),
         real_time,
         // Those frameworks know a panic only as the error that it logs.
         checks: Checks {

@@ -70,6 +70,8 @@ pub struct TestConfig {
 #[derive(Clone, Debug)]
 pub struct HostConfig {
     pub mode: Host,
+    /// In place of the project's own.
+    pub rendering_method: Option<&'static str>,
     pub entry_symbol: Option<String>,
     pub startup_timeout_ms: u64,
     pub shutdown_timeout_ms: u64,
@@ -102,6 +104,8 @@ pub struct SuitesConfig {
     pub gut: Vec<String>,
     pub gut_config: Option<String>,
     pub gdunit4: Vec<String>,
+    /// Folders and scripts of those two whose tests render.
+    pub render: Vec<String>,
     pub real_time: bool,
     /// For GUT and gdUnit4.
     pub checks: Checks,

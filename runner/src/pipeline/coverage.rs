@@ -79,13 +79,20 @@ fn count_again(
         count(only.len(), "test")
     ));
     let mut options = options.clone();
-    options.debugger = None;
+    (options.debugger, options.update_snapshots) = (None, false);
     (options.tests.diagnose, options.tests.fail_fast) = (None, false);
     options.tests.selection.only = Some(only);
     options.tests.selection.shard = None;
     let mut prepared = tools.prepare_again(ui)?;
     let supervisor = run::launch(tools, &prepared, &options, Tee::default())?;
-    let second = run::supervise(tools, &mut prepared, supervisor, &options, &mut Vec::new())?;
+    let second = run::supervise(
+        tools,
+        &mut prepared,
+        supervisor,
+        &options,
+        &mut Vec::new(),
+        ui,
+    )?;
     if second.results.iter().any(may_have_died) {
         ui.note("a process may have died again, so some lines that ran may be shown as not run");
     }

@@ -1,5 +1,6 @@
 //! What can keep a run from giving results.
 
+use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::text::quoted;
 use gdextest_protocol::wire::{Planted, Unusable};
 use gdextest_report::merge::BadResults;
@@ -7,7 +8,7 @@ use gdextest_supervisor::CannotStart;
 use gdextest_verdict::{Ending, Refusal};
 
 use crate::explain::MISSING_LOADER;
-use crate::{Explain, build, coverage, engine, project, suites};
+use crate::{Explain, build, coverage, engine, project, render, suites};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -25,6 +26,8 @@ pub enum Error {
     Build(#[from] build::Error),
     #[error(transparent)]
     Coverage(#[from] coverage::Error),
+    #[error(transparent)]
+    Render(#[from] render::Error),
     #[error(transparent)]
     Suites(#[from] suites::Error),
     #[error(transparent)]
@@ -65,6 +68,18 @@ pub enum Error {
     Watch(#[from] notify::Error),
 }
 
+impl Error {
+    /// For an engine that could not be started in the middle of a run.
+    pub(super) fn into_failure(self) -> Box<Failure> {
+        let kind = match self {
+            Self::Render(_) => Kind::NoRenderer,
+            _ => Kind::Environment,
+        };
+        let hint = self.hint().map(|hint| format!("\nhint: {hint}"));
+        Failure::nowhere(kind, format!("{self}{}", hint.unwrap_or_default())).into()
+    }
+}
+
 impl Explain for Error {
     fn hint(&self) -> Option<String> {
         let hint = match self {
@@ -73,6 +88,7 @@ impl Explain for Error {
             Self::Engine(error) => return Explain::hint(error),
             Self::Build(error) => return Explain::hint(error),
             Self::Coverage(error) => return Explain::hint(error),
+            Self::Render(error) => return Explain::hint(error),
             Self::Suites(error) => return Explain::hint(error),
             Self::CannotStart(error) => return Explain::hint(error),
             Self::Unproven { check, .. } => &format!(
@@ -115,7 +131,7 @@ fn hint_for(refusal: &Refusal) -> Option<&'static str> {
             Unusable::NoTests => {
                 "in Rust, put a #[gdextest::test] in a module that the `gdextest` feature compiles; in C++, put a GDEX_TEST in a file of `tests.sources`; in GDScript, start a method's name with `test_`"
             }
-            Unusable::Framework(_) => return None,
+            Unusable::Framework(_) | Unusable::NoRenderer(_) => return None,
             Unusable::AbiMismatch { .. } | Unusable::SuiteClassTaken => {
                 "run `gdextest init` to upgrade the SDK"
             }

@@ -4,14 +4,14 @@
 use gdextest_fixture::{FixtureDir, plan_runtime_alone};
 use gdextest_protocol::event::Event;
 use gdextest_protocol::results::Run;
-use gdextest_protocol::settings::{Host, Settings};
+use gdextest_protocol::settings::{HostKind, Settings};
 use gdextest_protocol::text::tail;
 use gdextest_protocol::wire::{Planted, Tests};
 use gdextest_supervisor::{EngineSetup, Listener, Supervisor, Tee};
 use gdextest_verdict::{Mode, Options, Task, Verdict, proof};
 
 use super::error::{Error, Result};
-use super::launch::Launcher;
+use super::launch::{Launcher, Rendering};
 use super::prepare::Tools;
 use crate::engine::{Environment, ProofNote};
 
@@ -52,11 +52,13 @@ fn prove(tools: &Tools, options: &Options, note: &ProofNote) -> Result<(Vec<Plan
     let fixture = plan_runtime_alone(tools.runtime())?;
     let mut fixture_dir = FixtureDir::open(&folder.path().join("project"), folder.path())?;
     fixture_dir.sync(&fixture, "")?;
+    let environment = Environment::new(folder.path(), &project.config.test.pass_env);
     let launcher = Launcher {
         executable: tools.engine.executable.clone(),
         folders: fixture_dir.pool(),
         physics_ticks: fixture.physics_ticks,
-        environment: Environment::new(folder.path(), &project.config.test.pass_env),
+        rendering: Rendering::new(fixture.window.clone(), &environment),
+        environment,
         verbose: false,
         tests: Tests::Planted,
         programs: Vec::new(),
@@ -68,15 +70,20 @@ fn prove(tools: &Tools, options: &Options, note: &ProofNote) -> Result<(Vec<Plan
     };
     let options = Options {
         limits: options.limits,
-        ..Options::new(Mode::Supervised, Host::Runtime, settings.clone())
+        ..Options::new(
+            Mode::Supervised,
+            HostKind::Runtime.headless(),
+            settings.clone(),
+        )
     };
     let setup = EngineSetup {
         settings,
         tee: Tee::default(),
     };
-    let first = launcher.command(Task::List(Host::Runtime), None)?;
-    let supervisor =
-        Supervisor::start(setup, Some(first), move |task| launcher.command(task, None))?;
+    let first = launcher.command(Task::List(HostKind::Runtime.headless()), None)?;
+    let supervisor = Supervisor::start(setup, Some(first), move |task| {
+        launcher.command(task, None).map_err(Error::into_failure)
+    })?;
     let mut verdict = Verdict::new(options, Run::default());
     supervisor.run(&mut verdict, &mut Nobody);
     let results = verdict.finish(drop)?;

@@ -6,10 +6,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use gdextest_protocol::VERSION;
-use gdextest_protocol::event::Event;
 use gdextest_protocol::program::Program;
-use gdextest_protocol::results::{EngineInfo, Results, Run};
-use gdextest_protocol::settings::Settings;
+use gdextest_protocol::results::{EngineInfo, Results, Run, TestResult};
+use gdextest_protocol::settings::{Host, Settings};
 use gdextest_protocol::test::Test;
 use gdextest_protocol::wire::Tests;
 use gdextest_report::Reporter;
@@ -17,14 +16,16 @@ use gdextest_supervisor::{EngineSetup, Listener, Supervisor, Tee, interrupt};
 use gdextest_verdict::{Limits, Mode, Options, Task, Verdict};
 
 use super::debugger::Debugger;
-use super::error::Result;
+use super::error::{Error, Result};
 use super::failed::remember_failures;
-use super::launch::Launcher;
+use super::launch::{Launcher, Rendering};
+use super::listener::ProjectListener;
 use super::prepare::{Prepared, Tools};
 use super::proof;
+use super::render_note::RenderNote;
+use super::report_files::source_path;
 use crate::Ui;
 use crate::config::{Config, Jobs};
-use crate::stacks::Stacks;
 
 #[derive(Clone, Debug)]
 pub struct RunOptions {
@@ -38,6 +39,7 @@ pub struct RunOptions {
     pub raw_log: Option<PathBuf>,
     /// Hashing takes time, so only a report that shows the hashes asks for them.
     pub hash_libraries: bool,
+    pub update_snapshots: bool,
 }
 
 impl RunOptions {
@@ -61,6 +63,7 @@ impl RunOptions {
             verbose: false,
             raw_log: config.test.raw_log.clone(),
             hash_libraries: false,
+            update_snapshots: false,
         };
         options.set_jobs(config.test.jobs.unwrap_or(Jobs::Exactly(1)));
         options
@@ -93,8 +96,11 @@ impl RunOptions {
             real_time: program.real_time || self.tests.settings.real_time,
             ..program.clone()
         };
+        let listers = suites
+            .listers(has_sdk_tests.then_some(host.kind))
+            .into_iter();
         Options {
-            listers: suites.listers(has_sdk_tests.then_some(host)),
+            listers: listers.map(|kind| Host { kind, ..host }).collect(),
             programs: suites.programs.iter().map(program).collect(),
             mode: self.debugger.map_or(self.tests.mode, |_| Mode::Debugged),
             host,
@@ -119,9 +125,17 @@ pub(super) fn launch(
         listers,
         programs,
         settings,
+        host,
+        mode,
+        selection,
         ..
     } = options.for_verdict(prepared);
+    let mut window = prepared.fixture.window.clone();
+    if let Some(method) = prepared.settings.host.rendering_method {
+        method.clone_into(&mut window.rendering_method);
+    }
     let launcher = Launcher {
+        rendering: Rendering::new(window, &prepared.environment),
         tests: Tests::Sdk {
             library: prepared.fixture.test_manifest.clone(),
         },
@@ -136,27 +150,36 @@ pub(super) fn launch(
     let list = |&host| launcher.command(Task::List(host), None);
     let (first, debugger) = (listers.first().map(list).transpose()?, options.debugger);
     // A debugger's process starts only once the list has said which host it needs.
-    let later =
-        move |task| launcher.command(task, debugger.filter(|_| !matches!(task, Task::List(_))));
-    Ok(Supervisor::start(
-        EngineSetup { settings, tee },
-        first,
-        later,
-    )?)
+    let later = move |task| {
+        let debugger = debugger.filter(|_| !matches!(task, Task::List(_)));
+        launcher
+            .command(task, debugger)
+            .map_err(Error::into_failure)
+    };
+    let mut supervisor = Supervisor::start(EngineSetup { settings, tee }, first, later)?;
+    let lists_headless = !host.renders && listers.contains(&host);
+    if mode == Mode::Supervised
+        && lists_headless
+        && RenderNote::read(prepared).has_any_of(&selection)
+    {
+        supervisor.add_spare(Task::Run(Host {
+            renders: true,
+            ..host
+        }));
+    }
+    Ok(supervisor)
 }
 
 /// The selected tests, in the order in which they would run.
 pub fn list(tools: &Tools, options: &RunOptions, ui: &mut dyn Ui) -> Result<Vec<Test>> {
-    let tee = options.tee()?;
+    let mut options = options.clone();
+    (options.tests.mode, options.debugger) = (Mode::List, None);
+    let (options, tee) = (&options, options.tee()?);
     let (prepared, supervisor) =
         tools.prepare(ui, |prepared| launch(tools, prepared, options, tee.clone()))?;
-    let options = Options {
-        mode: Mode::List,
-        ..options.for_verdict(&prepared)
-    };
-    let mut verdict = Verdict::new(options, Run::default());
+    let mut verdict = Verdict::new(options.for_verdict(&prepared), Run::default());
     let mut nobody = Vec::new();
-    let mut listener = Locating::new(tools, &prepared, &mut nobody);
+    let mut listener = ProjectListener::new(tools.project, &prepared, false, &mut nobody);
     supervisor.run(&mut verdict, &mut listener);
     let mut tests = verdict.into_list()?;
     (tests.iter_mut()).for_each(|test| listener.stacks.rebase(&mut test.file));
@@ -179,7 +202,7 @@ pub fn test(
     } else {
         interrupt::handle()
     };
-    let results = supervise(tools, &mut prepared, supervisor, options, reporter)?;
+    let results = supervise(tools, &mut prepared, supervisor, options, reporter, ui)?;
     remember_failures(tools.project, &results)?;
     Ok((results, prepared.fixture_dir.folder().to_owned(), ctrl_c))
 }
@@ -190,6 +213,7 @@ pub(super) fn supervise(
     supervisor: Supervisor,
     options: &RunOptions,
     reporter: &mut dyn Reporter,
+    ui: &mut dyn Ui,
 ) -> Result<Results> {
     let mut run = Run {
         engine: EngineInfo {
@@ -208,47 +232,20 @@ pub(super) fn supervise(
         run.libraries = prepared.fixture_dir.library_hashes(&prepared.fixture)?;
     }
     let mut verdict = Verdict::new(options.for_verdict(prepared), run);
-    let mut listener = Locating::new(tools, prepared, reporter);
+    let project = tools.project;
+    let mut listener = ProjectListener::new(project, prepared, options.update_snapshots, reporter);
     supervisor.run(&mut verdict, &mut listener);
     let mut results = verdict.finish(|event| listener.event(event))?;
-    let stacks = &mut listener.stacks;
-    results
-        .results
-        .iter_mut()
-        .for_each(|result| stacks.locate_in(result));
+    (results.results.iter_mut()).for_each(|result| listener.complete(result));
     let warnings = results.run.iter_mut().flat_map(|run| &mut run.warnings);
-    warnings.for_each(|warning| stacks.locate(warning, None));
-    Ok(reporter.end(results))
-}
-
-/// Passes events on, with each failure at the user's own line, and files named from the project's root.
-struct Locating<'a> {
-    stacks: Stacks,
-    reporter: &'a mut dyn Reporter,
-}
-
-impl<'a> Locating<'a> {
-    fn new(tools: &Tools, prepared: &Prepared, reporter: &'a mut dyn Reporter) -> Self {
-        let fixture = prepared.fixture_dir.folder().to_owned();
-        let stacks = Stacks::new(tools.project, &prepared.built, fixture);
-        Self { stacks, reporter }
+    warnings.for_each(|warning| listener.stacks.locate(warning, None));
+    RenderNote::read(prepared).renew(&options.tests.selection, &listener.rendering);
+    let update = listener.screenshots.update.take();
+    let results = reporter.end(results);
+    if let Some(update) = update {
+        let ran_all = options.tests.selection.is_of_all();
+        let file_of = |result: &TestResult| source_path(project, &result.file);
+        update.finish(project, &results, ran_all, file_of, ui)?;
     }
-}
-
-impl Listener for Locating<'_> {
-    fn event(&mut self, mut event: Event) {
-        if let Event::Finished { result, .. }
-        | Event::Amended { result, .. }
-        | Event::RunFailed { entry: result } = &mut event
-        {
-            self.stacks.locate_in(result);
-        } else if let Event::Planned { tests, .. } = &mut event {
-            (tests.iter_mut()).for_each(|test| self.stacks.rebase(&mut test.file));
-        }
-        self.reporter.event(&event);
-    }
-
-    fn pause(&mut self) {
-        self.reporter.pause();
-    }
+    Ok(results)
 }

@@ -33,11 +33,7 @@ fn file_target(word: &str, tools: &Tools) -> Result<Option<FileTarget>> {
     if !exists && !SOURCES.contains(&end) && !file.starts_with("res://") {
         return Ok(None);
     }
-    let language = match end {
-        "rs" => Language::Rust,
-        "gd" => Language::GdScript,
-        _ => Language::Cpp,
-    };
+    let language = Language::of(file);
     let path = found.unwrap_or_else(|| source_path(tools.project, file));
     let lines = match line {
         Some(line) if exists => {

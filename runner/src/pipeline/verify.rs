@@ -36,7 +36,7 @@ pub fn verify(tools: &Tools, options: &RunOptions, ui: &mut dyn Ui) -> Result<Co
     let mut silence = Vec::new();
     ui.note("first run: one worker, in order, en_US, UTC");
     let supervisor = run::launch(tools, &prepared, &options, Tee::default())?;
-    let first = run::supervise(tools, &mut prepared, supervisor, &options, &mut silence)?;
+    let first = run::supervise(tools, &mut prepared, supervisor, &options, &mut silence, ui)?;
 
     // The first fixture still holds its slot, so this one is elsewhere.
     let mut other = tools.prepare_build(&built, ui)?;
@@ -45,7 +45,7 @@ pub fn verify(tools: &Tools, options: &RunOptions, ui: &mut dyn Ui) -> Result<Co
     options.set_jobs(Jobs::Exactly(2));
     options.tests.reverse = true;
     let supervisor = run::launch(tools, &other, &options, Tee::default())?;
-    let second = run::supervise(tools, &mut other, supervisor, &options, &mut silence)?;
+    let second = run::supervise(tools, &mut other, supervisor, &options, &mut silence, ui)?;
 
     let scrubber = scrubber(
         tools.project,

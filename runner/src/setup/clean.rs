@@ -10,6 +10,7 @@ use crate::project::try_lock;
 
 /// All that a run puts in the build folder.
 const OURS: &[&str] = &[
+    "attachments",
     "bin",
     "cargo",
     "coverage",

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use gdextest_supervisor::CannotStart;
 
-use crate::{Explain, build, config, engine, project, suites};
+use crate::{Explain, build, config, engine, project, render, suites};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -24,6 +24,8 @@ pub enum Error {
     Engine(#[from] engine::Error),
     #[error(transparent)]
     Build(#[from] build::Error),
+    #[error(transparent)]
+    Render(#[from] render::Error),
     #[error(transparent)]
     Suites(#[from] suites::Error),
     #[error(transparent)]
@@ -54,6 +56,7 @@ impl Explain for Error {
             Self::Engine(error) => return Explain::hint(error),
             Self::Build(error) => return Explain::hint(error),
             Self::CannotStart(error) => return Explain::hint(error),
+            Self::Render(error) => return Explain::hint(error),
             Self::Suites(error) => return Explain::hint(error),
             Self::SeveralGodotProjects(_) => {
                 "choose one with --godot-project FOLDER, or, for Rust or C++ tests, none with --no-godot-project"

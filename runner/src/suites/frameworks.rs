@@ -1,6 +1,7 @@
 //! GUT and gdUnit4: where a project has them, and which of their versions our adapters can drive.
 
 use gdextest_fixture::godot_file::{GodotFile, strings};
+use gdextest_protocol::suites::is_within;
 
 use super::error::{Error, Result};
 use super::scripts::Files;
@@ -90,10 +91,5 @@ impl Framework {
 
 /// Whether the path is that of a script, or of a folder that holds one.
 pub fn holds_script(path: &str, files: &Files) -> bool {
-    let folder = format!("{path}/");
-    let is_inside = |file: &&&str| path == "." || **file == path || file.starts_with(&folder);
-    files
-        .keys()
-        .filter(is_inside)
-        .any(|file| file.ends_with(".gd"))
+    (files.keys()).any(|file| is_within(file, path) && file.ends_with(".gd"))
 }

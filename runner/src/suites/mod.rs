@@ -11,8 +11,8 @@ use std::path::PathBuf;
 pub use error::{Error, Result};
 use gdextest_fixture::{Fixture, project_files};
 use gdextest_protocol::program::Program;
-use gdextest_protocol::settings::Host;
-use gdextest_protocol::suites::{FILE, SDK_FOLDER, SUITE_SCRIPT, Suites};
+use gdextest_protocol::settings::HostKind;
+use gdextest_protocol::suites::{FILE, SDK_FOLDER, SUITE_SCRIPT, Suites, is_within};
 use include_dir::{Dir, include_dir};
 
 use self::frameworks::{GDUNIT4, GUT};
@@ -83,6 +83,15 @@ impl Found {
             let (key, reason) = ("gut_config", "does not exist".to_owned());
             return Err(Error::BadPath { key, path, reason });
         }
+        for path in &config.render {
+            let mut suites = config.gut.iter().chain(&config.gdunit4);
+            let is_in_suite = suites.any(|suite| is_within(path, suite) || is_within(suite, path));
+            if !is_in_suite || !frameworks::holds_script(path, files) {
+                let (key, path) = ("render", path.clone());
+                let reason = "names no script of those in `gut` and `gdunit4`; other tests get the tag `render` themselves".to_owned();
+                return Err(Error::BadPath { key, path, reason });
+            }
+        }
         let scripts = Scripts::read(
             files,
             if config.programs.is_empty() {
@@ -123,6 +132,7 @@ impl Found {
                     .unwrap_or(DEFAULT_GUT_CONFIG)
                     .to_owned(),
                 gdunit4: config.gdunit4.clone(),
+                render: config.render.clone(),
                 extensions: Vec::new(),
             },
         })
@@ -132,18 +142,17 @@ impl Found {
         self.programs.is_empty() && self.listers(None).is_empty() && self.suites.scripts.is_empty()
     }
 
-    /// The processes that list tests. `sdk_host` is there when our SDKs have any.
-    pub fn listers(&self, sdk_host: Option<Host>) -> Vec<Host> {
+    /// The processes that list tests. `sdks` is the kind of host of our SDKs' tests, if there are any.
+    pub fn listers(&self, sdks: Option<HostKind>) -> Vec<HostKind> {
         let frameworks = [
-            (Host::Gut, &self.suites.gut),
-            (Host::GdUnit4, &self.suites.gdunit4),
+            (HostKind::Gut, &self.suites.gut),
+            (HostKind::GdUnit4, &self.suites.gdunit4),
         ];
         let frameworks = frameworks
             .into_iter()
             .filter(|(_, paths)| !paths.is_empty());
-        sdk_host
-            .into_iter()
-            .chain(frameworks.map(|(host, _)| host))
+        sdks.into_iter()
+            .chain(frameworks.map(|(kind, _)| kind))
             .collect()
     }
 

@@ -1,16 +1,19 @@
 //! The files in `res://` and `user://`, which belong to this process alone.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use gdextest_protocol::picture::SHADER_CACHES;
 use godot::classes::ProjectSettings;
 use godot::init::is_editor_hint;
 use godot::obj::Singleton;
 
 use self::notice::Notice;
 use super::{Change, Part};
+use crate::render;
 
 /// A saved file may be written again within one tick of the clock, so small ones are compared whole.
 const MAX_COMPARED: u64 = 64 * 1024;
@@ -67,9 +70,17 @@ impl Files {
         listing.insert(folder.to_owned(), Entry::Folder);
         let is_users = folder.starts_with(&self.user);
         // The engine keeps its caches there.
+        let is_cache = |name: OsString| match is_users {
+            true => {
+                render::is_on()
+                    && folder == self.user
+                    && SHADER_CACHES.iter().any(|cache| name == *cache)
+            }
+            false => name == ".godot",
+        };
         let children = children
             .flatten()
-            .filter(|child| is_users || child.file_name() != ".godot");
+            .filter(|child| !is_cache(child.file_name()));
         for (path, about) in
             children.filter_map(|child| Some((child.path(), child.metadata().ok()?)))
         {

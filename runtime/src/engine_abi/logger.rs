@@ -111,18 +111,29 @@ unsafe extern "C" fn log_error(
     unsafe {
         let [function, file, line, code, rationale, _, kind, _] =
             *arguments.cast::<[sys::GDExtensionConstTypePtr; 8]>();
-        if *kind.cast::<i64>() == ERROR_TYPE_WARNING {
-            return;
-        }
         let read_string =
             |string: sys::GDExtensionConstTypePtr| (*string.cast::<GString>()).to_string();
+        let is_warning = *kind.cast::<i64>() == ERROR_TYPE_WARNING;
+        // Of all warnings, only those count that a RenderingDevice gives of its RIDs as it is freed.
+        let is_leak = || {
+            read_string(code).ends_with(" leaked.")
+                && read_string(file).ends_with("rendering_device.cpp")
+        };
+        if is_warning && !is_leak() {
+            return;
+        }
         let rationale = read_string(rationale);
         let message = match rationale.is_empty() {
             true => read_string(code),
             false => rationale,
         };
         let line = u32::try_from(*line.cast::<i64>()).unwrap_or(0);
-        let error = Failure::at(Kind::Error, read_string(file), line, message);
+        let sort = if is_warning {
+            Kind::RidLeak
+        } else {
+            Kind::Error
+        };
+        let error = Failure::at(sort, read_string(file), line, message);
         let ended = (*kind.cast::<i64>() == ERROR_TYPE_SCRIPT).then(|| read_string(function));
         ON_ERROR.get().inspect(|on_error| on_error(error, ended));
     }

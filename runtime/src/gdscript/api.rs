@@ -6,9 +6,10 @@ use gdextest_protocol::trace::{Frame, RawFrame, Trace};
 use godot::classes::ScriptBacktrace;
 use godot::prelude::*;
 
-use super::{calls, values, waits};
+use super::{calls, tolerance, values, waits};
 use crate::input::Holdable;
 use crate::objects::{self, Refused};
+use crate::render::screenshot;
 use crate::signals::SignalKey;
 use crate::test_state::{self, TestState};
 use crate::{diff, link, record, scene, script_loading};
@@ -87,6 +88,14 @@ impl GdextestRuntime {
     #[func]
     fn expect_error(text: String) {
         record::expect_error(caller(Kind::MissingError).saying(text));
+    }
+
+    #[func]
+    fn expect_screenshot(image: i64, name: String, options: AnyDictionary) {
+        answer(|test| {
+            let (place, tolerance) = (caller(Kind::Check), tolerance::read(&options)?);
+            screenshot::check(test, place, image.cast_unsigned(), name, tolerance)
+        });
     }
 
     #[func]

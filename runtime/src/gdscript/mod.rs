@@ -4,6 +4,7 @@ mod api;
 mod calls;
 mod executor;
 mod suites;
+mod tolerance;
 mod values;
 mod waits;
 

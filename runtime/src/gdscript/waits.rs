@@ -21,9 +21,28 @@ struct ScriptWait {
     origin: Failure,
     condition: Option<Callable>,
     timeout_ms: Option<u64>,
+    /// The script gets its one argument, and not an array of it.
+    gives_image: bool,
 }
 
-thread_local!(static OPEN: RefCell<Vec<ScriptWait>> = const { RefCell::new(Vec::new()) });
+impl ScriptWait {
+    fn new(id: u64, object: Gd<RefCounted>, origin: Failure) -> Self {
+        Self {
+            id,
+            object,
+            origin,
+            condition: None,
+            timeout_ms: None,
+            gives_image: false,
+        }
+    }
+}
+
+thread_local! {
+    static OPEN: RefCell<Vec<ScriptWait>> = const { RefCell::new(Vec::new()) };
+    /// The script goes on to await these, which would be two more errors if they were freed.
+    static REFUSED: RefCell<Vec<Gd<RefCounted>>> = const { RefCell::new(Vec::new()) };
+}
 
 /// `method` is the one that the test called, and `goal` has its arguments, or for input its frames.
 pub fn begin(
@@ -33,6 +52,29 @@ pub fn begin(
     goal: &Variant,
     place: Failure,
 ) -> Result<(), Refused> {
+    let begun = open(test, object.clone(), method, goal, place);
+    begun.inspect_err(|_| REFUSED.with_borrow_mut(|refused| refused.push(object)))
+}
+
+fn open(
+    test: &TestState,
+    object: Gd<RefCounted>,
+    method: &str,
+    goal: &Variant,
+    place: Failure,
+) -> Result<(), Refused> {
+    if method == "screenshot" {
+        let origin = Failure::at(Kind::Timeout, place.file, place.line, "screenshot()");
+        let viewport = goal.try_to::<i64>().map_or(0, i64::cast_unsigned);
+        let (id, _) = test.waits.begin_screenshot(viewport, origin.clone())?;
+        OPEN.with_borrow_mut(|open| {
+            open.push(ScriptWait {
+                gives_image: true,
+                ..ScriptWait::new(id, object, origin)
+            })
+        });
+        return Ok(());
+    }
     let (mut signal, mut label) = (SignalKey::default(), format!("{method}({goal})"));
     let condition = goal.try_to::<Callable>().ok();
     let kind = match method {
@@ -64,12 +106,10 @@ pub fn begin(
     }
     let origin = Failure::at(Kind::Timeout, place.file, place.line, label);
     let amount = goal.try_to_relaxed().unwrap_or(0.0);
+    let id = test.waits.begin(kind, amount, &signal, origin.clone())?;
     let wait = ScriptWait {
-        id: test.waits.begin(kind, amount, &signal, origin.clone())?,
-        object,
-        origin,
         condition,
-        timeout_ms: None,
+        ..ScriptWait::new(id, object, origin)
     };
     OPEN.with_borrow_mut(|open| open.push(wait));
     Ok(())
@@ -127,7 +167,8 @@ pub fn resolve_next() -> bool {
         .into_iter()
         .flat_map(|emitted| emitted.0)
         .collect();
-    wait.object.emit_signal(SIGNAL, &[arguments.to_variant()]);
+    let image = arguments.front().filter(|_| wait.gives_image);
+    (wait.object).emit_signal(SIGNAL, &[image.unwrap_or_else(|| arguments.to_variant())]);
     true
 }
 
@@ -150,5 +191,6 @@ pub fn report_unawaited() -> bool {
 }
 
 pub fn drop_all() {
+    REFUSED.take();
     OPEN.take();
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use gdextest_protocol::VERSION;
 use gdextest_protocol::flags::{RunnerFlags, TRIGGER};
 use gdextest_protocol::results::{Results, Run, Status};
-use gdextest_protocol::settings::{Host, Settings};
+use gdextest_protocol::settings::{HostKind, Settings};
 use gdextest_protocol::wire::{Job, Message};
 use gdextest_verdict::{Ending, Exit, Mode, Observation, Options, Order, Verdict};
 use godot::builtin::PackedStringArray;
@@ -148,9 +148,9 @@ impl ByHand {
 fn new_verdict(flags: &RunnerFlags, settings: &Settings) -> Verdict {
     let mode = if flags.list { Mode::List } else { Mode::ByHand };
     let host = if Engine::singleton().is_editor_hint() {
-        Host::Editor
+        HostKind::Editor.headless()
     } else {
-        Host::Runtime
+        HostKind::Runtime.headless()
     };
     let options = Options {
         selection: flags.selection.clone(),

@@ -4,10 +4,11 @@
 mod by_hand;
 mod supervised;
 
+use std::path::Path;
 use std::sync::OnceLock;
 
 use gdextest_protocol::settings::Settings;
-use gdextest_protocol::wire::{Job, Message, Tests};
+use gdextest_protocol::wire::{Job, Launch, Message, Tests};
 
 use self::by_hand::ByHand;
 use self::supervised::Supervised;
@@ -45,6 +46,13 @@ pub fn is_supervised() -> bool {
     matches!(LINK.get(), Some(Link::Supervised(_)))
 }
 
+/// Holds a spare process back, before any of the game's scenes or scripts can run.
+pub fn wait_until_needed() {
+    if let Some(Link::Supervised(link)) = LINK.get() {
+        link.wait_until_needed();
+    }
+}
+
 /// Forgets the jobs that were sent ahead.
 pub fn drop_jobs() {
     match LINK.get() {
@@ -56,10 +64,24 @@ pub fn drop_jobs() {
 
 /// `None` is for whichever test library is loaded.
 pub fn tests() -> Option<&'static Tests> {
+    Some(&launch()?.tests)
+}
+
+fn launch() -> Option<&'static Launch> {
     match LINK.get()? {
-        Link::Supervised(link) => Some(&link.launch.tests),
+        Link::Supervised(link) => Some(&link.launch),
         Link::ByHand(_) => None,
     }
+}
+
+/// The one that a supervised engine must draw with, unless it is headless.
+pub fn rendering_method() -> Option<&'static str> {
+    launch()?.rendering_method.as_deref()
+}
+
+/// A supervised process's own folder.
+pub fn home() -> Option<&'static Path> {
+    Some(&launch()?.home)
 }
 
 /// From any thread. The message may wait for the next one that is sent at once.

@@ -81,15 +81,25 @@ impl Supervised {
         jobs.clear();
     }
 
+    pub fn wait_until_needed(&self) {
+        if self.launch.is_spare {
+            self.receive(&mut self.reader.lock().unwrap_or_else(PoisonError::into_inner).0);
+        }
+    }
+
+    fn receive(&self, reader: &mut BufReader<TcpStream>) -> VecDeque<Job> {
+        self.flush();
+        let sent = or_exit(wire::read(reader));
+        or_exit(sent.ok_or(io::ErrorKind::UnexpectedEof.into()))
+    }
+
     pub fn next_job(&self) -> Job {
         let (reader, jobs) = &mut *self.reader.lock().unwrap_or_else(PoisonError::into_inner);
         loop {
             if let Some(job) = jobs.pop_front() {
                 return job;
             }
-            self.flush();
-            let sent = or_exit(wire::read(reader));
-            *jobs = or_exit(sent.ok_or(io::ErrorKind::UnexpectedEof.into()));
+            *jobs = self.receive(reader);
         }
     }
 }

@@ -53,6 +53,10 @@ impl Faults {
         self.faults.len() < MAX_FAULTS && same.is_none_or(|same| same.traces.len() < MAX_TRACES)
     }
 
+    pub fn is_in_use(&self) -> bool {
+        !self.faults.is_empty() || !self.expected.is_empty()
+    }
+
     /// Gives 0 for an error that only repeats a panic.
     pub fn add(&mut self, mut what: Failure) -> Serial {
         let (is_panic, thread) = (what.kind == Kind::Panic, thread::current().id());

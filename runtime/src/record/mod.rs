@@ -32,6 +32,8 @@ struct Record {
     /// The latest panic that the SDK has caught. It may go on to fail the test with it.
     caught: Option<(Serial, Failure)>,
     script_call: Option<ScriptCall>,
+    /// The runner is to say whether a check has passed.
+    has_outside_check: bool,
 }
 
 /// The test or hook of a GDScript suite that is running. A script error ends a function with no other
@@ -102,6 +104,19 @@ fn shorten(message: &mut String) {
     }
 }
 
+/// For a check that the runner carries out. Gives its place in the order of the job's findings.
+pub fn begin_outside_check() -> Serial {
+    with(|record| record.has_outside_check = true);
+    next_serial()
+}
+
+/// Whether the job has anything so far that could count as a failure.
+pub fn may_have_failed() -> bool {
+    with(|record| {
+        !record.reported.is_empty() || record.has_outside_check || record.faults.is_in_use()
+    }) == Some(true)
+}
+
 pub fn skip(reason: String) {
     with(|record| record.skipped = Some(reason));
 }
@@ -157,6 +172,19 @@ pub fn expect_error(expected: Failure) {
 
 /// `ended` is the function that a script error has ended.
 pub fn engine_error(mut error: Failure, ended: Option<String>) {
+    if error.kind == Kind::RidLeak {
+        // Those of the engine's own device come as it quits, and are read from its output.
+        if with(|_| ()).is_some() {
+            let leak = error.saying(format!(
+                "leak: as a RenderingDevice was freed, {}",
+                error.message
+            ));
+            report_as(next_serial(), leak, |leak| {
+                leak.with(Trace::of(stack::capture(), false))
+            });
+        }
+        return;
+    }
     let is_in_suite = |call: &&mut ScriptCall| {
         ended.is_some() && (call.files.contains(&error.file) || suites::is_ours(&error.file))
     };

@@ -7,7 +7,7 @@ use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::trace::Trace;
 
 use super::answer::answer;
-use super::input;
+use super::{input, screenshots};
 use crate::signals::SignalKey;
 use crate::stack::throws;
 use crate::{diff, link, record, scene, test_state};
@@ -62,6 +62,8 @@ pub static HOST: Host = Host {
     input_hold_key: input::hold_key,
     input_hold_button: input::hold_button,
     input_hold_joy_button: input::hold_joy_button,
+    screenshot: screenshots::take,
+    expect_screenshot: screenshots::expect,
 };
 
 fn at(kind: Kind, place: Place, message: String) -> Failure {

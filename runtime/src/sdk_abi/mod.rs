@@ -5,4 +5,5 @@ mod answer;
 mod host;
 mod input;
 pub mod planted;
+mod screenshots;
 pub mod suite;

@@ -77,6 +77,21 @@ struct Point {
     float y;
 };
 
+struct Region {
+    int32_t x;
+    int32_t y;
+    int32_t width;
+    int32_t height;
+};
+
+struct Tolerance {
+    bool has_color;
+    int64_t color;
+    int64_t pixels;
+    const Region *masks;
+    size_t mask_count;
+};
+
 struct Host {
     void (*fail)(Place, Text message);
     void (*fail_unequal)(Place, Text headline, Text left, Text right);
@@ -127,6 +142,8 @@ struct Host {
     Refusal (*input_hold_key)(int64_t keycode, int64_t frames);
     Refusal (*input_hold_button)(int64_t button, int64_t frames);
     Refusal (*input_hold_joy_button)(int64_t device, int64_t button, int64_t frames);
+    Refusal (*screenshot)(Place, uint64_t viewport, uint64_t *wait, uint64_t *image);
+    Refusal (*expect_screenshot)(Place, uint64_t image, Text name, const Tolerance*);
 };
 
 struct Case {

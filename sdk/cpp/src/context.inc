@@ -209,13 +209,20 @@ void Awaiter::await_suspend(std::coroutine_handle<> waiting) {
     state.waiting = waiting;
 }
 
-Awaiter detail::begin_wait(const TestContext &context, abi::WaitKind kind, double amount, abi::SignalName signal,
-        const std::string &label, int64_t timeout_ms, Here here, std::function<bool()> condition) {
+bool detail::may_wait(const TestContext &context, const std::string &label, Here here) {
     if (fail_if_ended(&context.data(), "context", here)) {
-        return Awaiter(0, 0);
+        return false;
     }
     if (!is_live(&context.data()) || !state.may_wait) {
         context.fail(here.file, here.line, label + " used outside an async test run");
+        return false;
+    }
+    return true;
+}
+
+Awaiter detail::begin_wait(const TestContext &context, abi::WaitKind kind, double amount, abi::SignalName signal,
+        const std::string &label, int64_t timeout_ms, Here here, std::function<bool()> condition) {
+    if (!may_wait(context, label, here)) {
         return Awaiter(0, 0);
     }
     // A timer ends by itself, so it has a limit only when it is given one.

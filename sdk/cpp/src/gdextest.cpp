@@ -12,6 +12,7 @@
 #include "input.inc"
 #include "lifetime.inc"
 #include "options.inc"
+#include "screenshot.inc"
 #include "show.inc"
 #include "signals.inc"
 #include "suite.inc"

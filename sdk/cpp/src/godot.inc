@@ -5,6 +5,7 @@
 bool gdextest::detail::init_bindings(void *, void *, Initialization *) { return true; }
 void *gdextest::detail::make_host_node() { return nullptr; }
 uint64_t gdextest::detail::instance_id(void *) { return 0; }
+void *gdextest::detail::object_of(uint64_t) { return nullptr; }
 
 #else
 
@@ -44,6 +45,7 @@ void *detail::make_host_node() {
 }
 
 uint64_t detail::instance_id(void *object) { return object ? static_cast<godot::Object *>(object)->get_instance_id() : 0; }
+void *detail::object_of(uint64_t id) { return godot::ObjectDB::get_instance(id); }
 
 // For an ended test's context these fail and still do their work, since the caller goes on to use the node.
 void detail::add_child(const TestContext &ctx, godot::Node *node, Here here) {

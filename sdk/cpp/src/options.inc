@@ -26,7 +26,7 @@ detail::Extras &detail::extras_of(size_t index) {
 }
 
 static constexpr std::pair<Tag, const char *> kTagNames[] = { { TAG_UNIT, "unit" }, { TAG_INTEGRATION, "integration" },
-    { TAG_ASYNC, "async" }, { TAG_SLOW, "slow" }, { TAG_FLAKY, "flaky" }, { TAG_EDITOR, "editor" } };
+    { TAG_ASYNC, "async" }, { TAG_SLOW, "slow" }, { TAG_FLAKY, "flaky" }, { TAG_EDITOR, "editor" }, { TAG_RENDER, "render" } };
 
 Registrar::Registrar(const TestCase &test) { TestRegistry::instance().add(test); }
 

@@ -109,6 +109,9 @@ std::string current_exception_text();
 // Ends the test at the caller's line if the runtime refused.
 void accept(abi::Refusal refusal, Here here);
 
+// Fails the test if it may not.
+bool may_wait(const TestContext &context, const std::string &label, Here here);
+
 Awaiter begin_wait(const TestContext &context, abi::WaitKind kind, double amount, abi::SignalName signal,
         const std::string &label, int64_t timeout_ms, Here here, std::function<bool()> condition = {});
 
@@ -129,10 +132,11 @@ struct Initialization {
     void (*deinitialize)(void *userdata, int level);
 };
 
-// These three are in godot.inc, and do next to nothing without godot-cpp.
+// These four are in godot.inc, and do next to nothing without godot-cpp.
 bool init_bindings(void *get_proc_address, void *library, Initialization *initialization);
 void *make_host_node();
 uint64_t instance_id(void *object);
+void *object_of(uint64_t id);
 
 #ifdef GDEXTEST_GODOT_CPP
 // To be called by methods' names, since a build profile may leave its class out of godot-cpp.

@@ -12,6 +12,7 @@ mod input;
 mod near;
 mod panics;
 mod registry;
+mod screenshots;
 mod signals;
 mod wait;
 
@@ -30,8 +31,9 @@ pub mod prelude {
 
     pub use crate::{
         TestContext, expect, expect_eq, expect_ge, expect_gt, expect_le, expect_lt, expect_ne,
-        expect_near, expect_panic, expect_str_contains, expect_str_empty, expect_str_ends_with,
-        expect_str_eq, expect_str_ne, expect_str_not_empty, expect_str_starts_with, fail, skip,
+        expect_near, expect_panic, expect_screenshot, expect_str_contains, expect_str_empty,
+        expect_str_ends_with, expect_str_eq, expect_str_ne, expect_str_not_empty,
+        expect_str_starts_with, fail, skip,
     };
 }
 
@@ -42,4 +44,5 @@ pub mod __private {
 
     pub use crate::checks::{check_near, check_panic, fail, fail_unequal, fail_with_values, skip};
     pub use crate::registry::{Body, Entry, Kind, Options, register};
+    pub use crate::screenshots::ScreenshotOptions;
 }

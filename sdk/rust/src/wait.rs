@@ -40,6 +40,11 @@ impl<'a, T> Wait<'a, T> {
         };
         let mut id = 0;
         host::accept((host::get().wait_begin)(&request, &mut id));
+        Self::of_id(id, output)
+    }
+
+    /// For a wait that the runtime has begun.
+    pub(crate) fn of_id(id: u64, output: fn(Vec<Variant>) -> T) -> Self {
         Self {
             id: Some(id),
             timeout_ms: 0,

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::ids::IdLimits;
-use gdextest_protocol::settings::Host;
+use gdextest_protocol::settings::HostKind;
 use gdextest_protocol::test::{Isolate, Runner};
 use gdextest_protocol::wire::{AliveAtExit, Finish, Job, Message, ObjectSort};
 use gdextest_verdict::{Ending, Observation, Output, Task};
@@ -54,8 +54,8 @@ impl Engine {
         });
         engine.pass(Moment::Startup, script, history);
         let listed = match task {
-            Task::List(Host::Gut) => Some(Runner::Gut),
-            Task::List(Host::GdUnit4) => Some(Runner::GdUnit4),
+            Task::List(host) if host.kind == HostKind::Gut => Some(Runner::Gut),
+            Task::List(host) if host.kind == HostKind::GdUnit4 => Some(Runner::GdUnit4),
             Task::Run(host) if host.is_framework() => None,
             _ => Some(Runner::Sdk),
         };

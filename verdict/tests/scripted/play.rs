@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use gdextest_protocol::event::Event;
+use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::results::{Results, Run};
-use gdextest_protocol::settings::Host;
+use gdextest_protocol::settings::HostKind;
 use gdextest_verdict::{Observation, Order, Task, Verdict};
 
 use crate::engine::{Engine, History};
@@ -27,7 +28,12 @@ pub fn play(script: &Script) -> Played {
     let mut verdict = Verdict::new(script.options.clone(), Run::default());
     let mut engines = BTreeMap::from([(
         0,
-        Engine::start(0, Task::List(Host::Runtime), script, &mut history),
+        Engine::start(
+            0,
+            Task::List(HostKind::Runtime.headless()),
+            script,
+            &mut history,
+        ),
     )]);
     let (mut events, mut was_interrupted) = (Vec::new(), false);
     let mut random = script.interleaving;
@@ -36,7 +42,10 @@ pub fn play(script: &Script) -> Played {
         while let Some(order) = verdict.next_order() {
             match order {
                 Order::Start { engine, .. } if script.cannot_start == Some(engine) => {
-                    verdict.observe(engine, Observation::NotStarted("no".to_owned()));
+                    verdict.observe(
+                        engine,
+                        Observation::NotStarted(Failure::nowhere(Kind::Environment, "no")),
+                    );
                 }
                 Order::Start { engine, task } => {
                     engines.insert(engine, Engine::start(engine, task, script, &mut history));

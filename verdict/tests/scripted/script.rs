@@ -1,6 +1,6 @@
 //! What a scripted project does wrong, and the strategies that draw one.
 
-use gdextest_protocol::settings::{Checks, Host, Level, Settings};
+use gdextest_protocol::settings::{Checks, HostKind, Level, Settings};
 use gdextest_protocol::test::{Allow, Isolate, Runner, Test};
 use gdextest_verdict::{Mode, Options};
 use proptest::prelude::*;
@@ -180,7 +180,7 @@ fn options() -> impl Strategy<Value = Options> {
                 isolate,
                 fail_fast,
                 diagnose: diagnose.then(Vec::new),
-                ..Options::new(Mode::Supervised, Host::Runtime, settings)
+                ..Options::new(Mode::Supervised, HostKind::Runtime.headless(), settings)
             };
             options.selection.shuffle = shuffle;
             options
@@ -219,8 +219,8 @@ fn outside() -> impl Strategy<Value = (Moment, Fault, Option<usize>)> {
 /// Two of the three suites become scripts of other frameworks, which know none of our options.
 fn give_to_frameworks(tests: &mut [Scripted], options: &mut Options) {
     for (suite, runner, host) in [
-        ("suite1", Runner::Gut, Host::Gut),
-        ("suite2", Runner::GdUnit4, Host::GdUnit4),
+        ("suite1", Runner::Gut, HostKind::Gut.headless()),
+        ("suite2", Runner::GdUnit4, HostKind::GdUnit4.headless()),
     ] {
         for scripted in tests
             .iter_mut()

@@ -7,7 +7,6 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use gdextest_fixture::owned;
-use gdextest_protocol::settings::Host;
 use serde::Deserialize;
 
 use super::flags::Flags;
@@ -124,12 +123,7 @@ pub fn variables(project: &Project) -> Result<BTreeMap<String, String>> {
         ("SOURCES_ERROR", no_files),
         (
             "HOST_MODE",
-            if project.config.host.mode == Host::Editor {
-                "editor"
-            } else {
-                "runtime"
-            }
-            .to_owned(),
+            project.config.host.mode.name_of_mode().to_owned(),
         ),
         (
             "BOOTSTRAP",

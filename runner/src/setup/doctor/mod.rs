@@ -2,6 +2,7 @@
 
 mod checks;
 mod cpp;
+mod render;
 mod rust;
 mod suites;
 
@@ -43,6 +44,10 @@ pub fn examine(start: &Path, options: &EngineOptions) -> Vec<Check> {
     checks.add(
         "fixture",
         fixture(&project, options).map(|finding| (finding, ())),
+    );
+    checks.add(
+        "rendering",
+        render::examine(&project).map(|finding| (finding, ())),
     );
     checks.0
 }

@@ -71,14 +71,23 @@ jobs:
         with:
           path: .gdextest-ci/engines
           key: godot-${{ runner.os }}-${{ hashFiles(format('{0}/gdextest.lock', env.PROJECT)) }}
+      - name: Install a display and drivers, if any test renders
+        run: |
+          if grep -qi render "$PROJECT/.gdextest.toml" ||
+            "$TOOL/bin/gdextest" --project-root "$PROJECT" list --locked --no-build --tag render >/dev/null 2>&1; then
+            sudo apt-get update
+            sudo apt-get install -y xvfb libgl1 libgl1-mesa-dri mesa-vulkan-drivers \
+              libxcursor1 libxi6 libxinerama1 libxrandr2 libxkbcommon0
+          fi
       - run: >-
           "$TOOL/bin/gdextest" --project-root "$PROJECT" test --locked --no-build
           --shard ${{ matrix.shard }}/${{ strategy.job-total }} --json "$RUNNER_TEMP/shard-${{ matrix.shard }}.json"
+          --html "$RUNNER_TEMP/shard-${{ matrix.shard }}.html"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:
           name: gdextest-shard-${{ matrix.shard }}
-          path: ${{ runner.temp }}/shard-${{ matrix.shard }}.json
+          path: ${{ runner.temp }}/shard-${{ matrix.shard }}.*
 
   # Make this the required check: it also fails when a shard is missing or cut off.
   report:

@@ -26,6 +26,8 @@ enum Tag : uint32_t {
     TAG_FLAKY = 1 << 4,
     // Runs in the editor host.
     TAG_EDITOR = 1 << 16,
+    // Runs with a display and a renderer.
+    TAG_RENDER = 1 << 24,
     // The rest are options, and cannot be selected by.
     TAG_IGNORE = 1 << 17,
     TAG_REAL_TIME = 1 << 18,

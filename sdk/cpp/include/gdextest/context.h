@@ -3,6 +3,7 @@
 
 #include "gdextest/async.h"
 #include "gdextest/input.h"
+#include "gdextest/screenshot.h"
 
 #ifdef GDEXTEST_ENABLED
 
@@ -83,6 +84,10 @@ public:
     Awaiter await_timer_ms(int64_t ms, int64_t timeout_ms = 0, Here here = Here()) const;
     // Tries the condition now and at each frame.
     Awaiter await_until(std::function<bool()> condition, int64_t timeout_ms = 0, Here here = Here()) const;
+
+    // The next drawn frame of the window, or of a godot::Viewport. The test needs TAG_RENDER.
+    ScreenshotAwaiter screenshot(Here here = Here()) const;
+    ScreenshotAwaiter screenshot_of(void *viewport, Here here = Here()) const;
 
     // For the SDK's own use.
     const detail::ContextData &data() const { return *data_; }

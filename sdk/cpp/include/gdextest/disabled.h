@@ -36,6 +36,7 @@
 #define GDEX_EXPECT_STR_ENDS_WITH(...) ((void)0)
 #define GDEX_EXPECT_STR_EMPTY(...) ((void)0)
 #define GDEX_EXPECT_STR_NOT_EMPTY(...) ((void)0)
+#define GDEX_EXPECT_SCREENSHOT(...) ((void)0)
 #define GDEX_EXPECT_THROW(...) ((void)0)
 #define GDEX_EXPECT_NO_THROW(...) ((void)0)
 #define GDEX_EXPECT_ANY_THROW(...) ((void)0)

@@ -22,7 +22,7 @@ use signature::Signature;
 ///
 /// | Option | Meaning |
 /// |---|---|
-/// | `tags(slow, "my-tag")` | Tags to select by. `flaky` adds retries and `editor` picks the editor host. |
+/// | `tags(slow, "my-tag")` | Tags to select by. `flaky` adds retries, `editor` picks the editor host and `render` gives a renderer. |
 /// | `timeout = "5s"` | The test's time limit, in `ms`, `s` or `m`. |
 /// | `should_panic`, `should_panic = "text"` | The body must panic. |
 /// | `ignore`, `ignore = "reason"` | Runs only when asked for. |

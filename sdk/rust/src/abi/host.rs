@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::panic::Location;
 use std::sync::OnceLock;
 
-use gdextest_abi::{Host, Place, Refusal, SignalName, Text};
+use gdextest_abi::{Host, Place, Refusal, Region, SignalName, Text, Tolerance};
 use godot::builtin::{VarArray, Variant};
 use godot::obj::{Gd, GodotClass};
 
@@ -68,6 +68,19 @@ pub fn signal_arguments(signal: SignalName, emission: usize) -> Vec<Variant> {
     // SAFETY: as in `end_wait`.
     accept(unsafe { (get().signal_arguments)(signal, emission, (&raw mut arguments).cast()) });
     unpack(&arguments)
+}
+
+#[track_caller]
+pub fn expect_screenshot(image: u64, name: &str, color: Option<u8>, pixels: u32, masks: &[Region]) {
+    let tolerance = Tolerance {
+        has_color: color.is_some(),
+        color: color.unwrap_or(0).into(),
+        pixels: pixels.into(),
+        masks: masks.as_ptr(),
+        mask_count: masks.len(),
+    };
+    // SAFETY: the pointer and the count are those of one slice, which outlives the call.
+    accept(unsafe { (get().expect_screenshot)(caller(), image, Text::new(name), &tolerance) });
 }
 
 fn unpack(arguments: &Variant) -> Vec<Variant> {

@@ -1,3 +1,5 @@
+mod looks;
+
 use gdextest::prelude::*;
 use godot::classes::{
     Button, Control, EditorInterface, FileAccess, GDScript, Label, ProjectSettings, Sprite2D,

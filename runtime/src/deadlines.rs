@@ -6,8 +6,9 @@ use gdextest_protocol::failure::{Failure, Kind};
 use gdextest_protocol::settings::Settings;
 use gdextest_protocol::suites::is_gdscript;
 use gdextest_protocol::test::Test;
-use gdextest_protocol::text::format_ms;
+use gdextest_protocol::text::{count, format_ms};
 
+use crate::render;
 use crate::waits::{Pending, Since};
 
 pub struct Deadlines {
@@ -70,8 +71,9 @@ impl Deadlines {
                 .or((!wait.is_sleep).then_some(settings.wait_timeout_ms));
             if let Some(limit) = limit.filter(|&limit| over(wait.since.elapsed(), limit)) {
                 let message = format!(
-                    "timed out: {label} did not resolve within {}",
-                    format_ms(limit)
+                    "timed out: {label} did not resolve within {}{}",
+                    format_ms(limit),
+                    frames_drawn(wait.since)
                 );
                 return Some(wait.origin.saying(message));
             }
@@ -99,5 +101,16 @@ impl Deadlines {
                 format!("timed out: {awaited} did not resolve within {limit}"),
             )
         })
+    }
+}
+
+/// With a software renderer, even a wait for a few seconds of game time can take too long.
+fn frames_drawn(since: Since) -> String {
+    match render::is_on() {
+        true => format!(
+            ", in which the engine drew {}",
+            count(since.frames() as usize, "frame")
+        ),
+        false => String::new(),
     }
 }

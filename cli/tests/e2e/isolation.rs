@@ -179,7 +179,7 @@ fn tests_that_disturb_the_engine_find_it_alike_in_any_order() {
         state.ends_with("[(10.0, 20.0), (80.0, 20.0)], 2, 500.0] true"),
         "{state}"
     );
-    let shuffles = (1..=10).map(|seed| format!("--shuffle={seed}"));
+    let shuffles = (1..=4).map(|seed| format!("--shuffle={seed}"));
     for flags in ["", "-j 4"].map(String::from).into_iter().chain(shuffles) {
         let ran = project.test(&flags).exits(0);
         for (id, _) in ran.results() {

@@ -167,6 +167,7 @@ pub fn snapshot(name: &str, text: &str) {
     let filters = vec![
         (r"\d+ ms( total)?\)", "N ms$1)"),
         (r"Godot \d\S*, ", "Godot VERSION, "),
+        (r"with \S*/Xvfb", "with XVFB"),
         (r"\b[0-9a-f]{64}\b", "HASH"),
         (r#"time="[\d.]+""#, r#"time="T""#),
         (r"\.(rs|cpp):\d+", ".$1:LINE"),

@@ -15,17 +15,12 @@ fn game(path: &str, line_end: &str) -> Sandbox {
         files.reverse();
     }
     for (path, bytes) in files {
-        project.write(
-            &path,
-            String::from_utf8(bytes).unwrap().replace(
-                '\n',
-                if path.ends_with(".svg") {
-                    "\n"
-                } else {
-                    line_end
-                },
-            ),
-        );
+        match std::str::from_utf8(&bytes) {
+            Ok(text) if !path.ends_with(".svg") => {
+                project.write(&path, text.replace('\n', line_end))
+            }
+            _ => project.write(&path, bytes),
+        }
     }
     project.with_build_of("coin-run")
 }

@@ -34,6 +34,15 @@ pub struct Findings {
 pub type RidCounts = BTreeMap<String, usize>;
 
 impl Findings {
+    /// Takes out what the engine itself leaks for this many worlds with a ReflectionProbe.
+    pub fn forgive_atlases(&mut self, atlases: usize) {
+        const TEXTURES_OF_ATLAS: usize = 7;
+        if let Some(textures) = self.leaked_rids.get_mut("Texture") {
+            *textures -= atlases.min(*textures / TEXTURES_OF_ATLAS) * TEXTURES_OF_ATLAS;
+            self.leaked_rids.retain(|_, count| *count > 0);
+        }
+    }
+
     pub fn append(&mut self, later: Self) {
         self.errors.extend(later.errors);
         self.sanitizer_reports.extend(later.sanitizer_reports);
@@ -137,8 +146,7 @@ impl Scanner {
                 && text.ends_with(" bytes.")
             || text.contains(" cache is not empty. There may be an additional ")
         {
-            // A renderer says this of the memory behind leaked RIDs, in ids and sizes that vary.
-            rids.insert("GPU memory".to_owned(), 1);
+            // A renderer's own memory. If a user's RID holds it, that RID has a notice of its own.
         } else {
             return false;
         }

@@ -67,7 +67,7 @@ impl Need {
             Self::Pixels => "a viewport has no image",
             Self::RenderingDevice => "there is no RenderingDevice",
             Self::Notifiers => "a VisibleOnScreenNotifier never fires",
-            Self::MultiMeshes => "a MultiMesh's instances read back as zero",
+            Self::MultiMeshes => "a MultiMesh keeps nothing of its instances",
             Self::Particles => "GPU particles do not move",
             Self::MouseMode => "the mouse cannot be captured or hidden",
             Self::Clipboard => "the clipboard stays empty",

@@ -114,6 +114,8 @@ pub enum Message {
     Unusable(Unusable),
     /// Names the renderer, in a process that has one.
     Draws(String),
+    /// One more world has a ReflectionProbe. Godot 4.6 leaks seven textures for each such world.
+    ReflectionAtlas,
     /// The runner answers this with findings and attachments, which the verdict gets in its place.
     Picture(Picture),
     /// For the running test's result, if that is a failure.

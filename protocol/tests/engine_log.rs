@@ -143,3 +143,23 @@ proptest! {
         prop_assert_eq!(report.trace.raw.unwrap().freed_by, [RawFrame::Native(address)]);
     }
 }
+
+#[test]
+fn only_the_engines_own_textures_are_forgiven() {
+    let left = |textures: usize, atlases| {
+        let mut scanner = Scanner::default();
+        scanner.line(&format!(
+            "WARNING: {textures} RIDs of type \"Texture\" were leaked."
+        ));
+        scanner.line("ERROR: Texture with GL ID of 12: leaked 340 bytes.");
+        scanner.line("   at: ~Utilities (drivers/gles3/storage/utilities.cpp:77)");
+        let mut findings = scanner.take();
+        findings.forgive_atlases(atlases);
+        assert!(findings.errors.is_empty());
+        findings.leaked_rids.into_values().collect::<Vec<_>>()
+    };
+    assert_eq!(
+        [left(14, 2), left(8, 1), left(14, 1), left(3, 1), left(7, 0)],
+        [vec![], vec![1], vec![7], vec![3], vec![7]]
+    );
+}

@@ -45,6 +45,7 @@ func _initialize() -> void:
 		GdextestAdapter.refuse("gdUnit4 %s does not load in this engine, or has changed" % version)
 		return
 	_signals().gdunit_event.connect(_on_event)
+	_signals().gdunit_set_test_failed.connect(_on_check)
 	if GdextestAdapter.wants_list():
 		for path: String in load("res://addons/gdextest/suites.json").data.gdunit4:
 			_list(("res://" + path).simplify_path())
@@ -183,6 +184,12 @@ func _call_hooks(method: String) -> void:
 	var result: RefCounted = await _hooks.call(method, _session)
 	if result.is_error():
 		GdextestAdapter.fail(0, result.error_message())
+
+
+## Its reports come only after it has freed the test's nodes.
+func _on_check(has_failed: bool) -> void:
+	if has_failed:
+		GdextestAdapter.look_at_scene()
 
 
 func _on_event(event: Object) -> void:

@@ -215,8 +215,14 @@ impl GdextestAdapter {
     #[func]
     fn fail(line: i64, message: String) {
         report(Kind::Check, line, message);
+        Self::look_at_scene();
+    }
+
+    /// For when a check has just failed, and the test's nodes are still there.
+    #[func]
+    fn look_at_scene() {
         if STATE.with_borrow(|state| state.began.is_some()) {
-            failed_scene::look();
+            failed_scene::look(true);
         }
     }
 
@@ -283,7 +289,7 @@ impl GdextestAdapter {
         };
         error_printing::switch_on();
         if record::may_have_failed() {
-            failed_scene::look();
+            failed_scene::look(true);
         }
         failed_scene::report(Remedy::ListScript);
         let finish = record::close();

@@ -214,7 +214,7 @@ impl Attempt {
     }
 
     fn stop(&mut self, context: &AttemptContext) {
-        failed_scene::look();
+        failed_scene::look(record::may_have_failed());
         context.sdk.stop();
         self.phase = Phase::Stopped;
     }

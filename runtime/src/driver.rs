@@ -152,7 +152,9 @@ fn frame() {
             ..
         } = *driver.settings;
         error_printing::switch_on();
-        if editor_is_scanning() {
+        let is_scanning = editor_is_scanning();
+        render::pause_editor(is_scanning);
+        if is_scanning {
             std::thread::sleep(Duration::from_millis(1));
             if deadlines && since.elapsed() > Duration::from_millis(scan_timeout_ms) {
                 driver.state = give_up(Unusable::ScanTimedOut);

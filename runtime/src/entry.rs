@@ -76,6 +76,7 @@ unsafe impl ExtensionLibrary for Runtime {
         match stage {
             InitStage::MainLoop => {
                 driver::stop();
+                render::engine_leaks::end();
                 shutdown::after_the_tree();
             }
             InitStage::Servers => render::end(),

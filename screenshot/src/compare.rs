@@ -142,11 +142,8 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// Tools that shrink a PNG change the colour of what cannot be seen.
+/// Colour counts at alpha 0 too, which is what light that is added to a transparent viewport has.
 fn distance(a: [u8; 4], b: [u8; 4]) -> u8 {
-    if a[3] == 0 && b[3] == 0 {
-        return 0;
-    }
     (0..4).fold(0, |most, channel| most.max(a[channel].abs_diff(b[channel])))
 }
 

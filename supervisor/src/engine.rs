@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use gdextest_protocol::dump::Cause;
 use gdextest_protocol::picture::{Picture, RawImage};
 use gdextest_protocol::program::{OutputCheck, WantedOutput};
 use gdextest_protocol::settings::Settings;
@@ -16,7 +15,7 @@ use gdextest_protocol::wire::{self, Job, LAUNCH_VARIABLE, Launch, Message, Tests
 use gdextest_verdict::{Ending, Observation, Output};
 
 use crate::connection::{Connection, Heard};
-use crate::os;
+use crate::crash::explain_crash;
 use crate::output::{Marks, Tee};
 use crate::process::{CannotStart, Process, Report};
 
@@ -158,7 +157,7 @@ impl Engine {
                 if let (Ending::Crashed(name), Some(last), Some(_)) =
                     (&mut ending, &last, &self.writer)
                 {
-                    explain_crash(name, last.dump.cause);
+                    explain_crash(name, &last.dump);
                 }
                 self.outputs.extend(last);
                 self.ended = Some((ending, Instant::now()));
@@ -232,21 +231,6 @@ impl Engine {
             elapsed: self.deadline.since.elapsed(),
             lifetime: self.started.elapsed(),
         })
-    }
-}
-
-/// The process may have died of something else while it described its first fault.
-fn explain_crash(name: &mut String, cause: Option<Cause>) {
-    match cause {
-        Some(Cause::Crash(number)) => *name = os::name_of(number),
-        Some(Cause::StackOverflow) => *name = "a stack overflow".to_owned(),
-        // Only the main thread has a spare stack on which to say so.
-        None if cfg!(unix) && *name == os::name_of(os::BAD_ACCESS) => {
-            *name =
-                "SIGSEGV with no stack left to show, as after a stack overflow on another thread"
-                    .to_owned();
-        }
-        _ => {}
     }
 }
 

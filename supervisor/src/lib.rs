@@ -5,6 +5,7 @@
 
 mod batched;
 mod connection;
+mod crash;
 #[cfg(target_os = "linux")]
 mod display;
 mod engine;

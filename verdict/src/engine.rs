@@ -67,6 +67,7 @@ pub struct Engine {
     pub ended_by: Option<Ending>,
     /// The hook that is running after a script's tests.
     pub hook: Option<Failure>,
+    reflection_atlases: usize,
     current: JobOutput,
     /// The running job's findings, with the errors and panics that it has not settled yet.
     found: BTreeMap<Serial, Failure>,
@@ -85,6 +86,7 @@ impl Engine {
         match observation {
             Observation::Message(message) => self.hear(message),
             Observation::Output(mut output) => {
+                output.findings.forgive_atlases(self.reflection_atlases);
                 let current = &mut self.current;
                 let findings = if current.started {
                     &mut current.findings
@@ -149,6 +151,7 @@ impl Engine {
             Message::Hello { .. } => self.has_runtime = true,
             Message::Started => (current.started, self.hook) = (true, None),
             Message::Draws(renderer) => return Some(Step::Draws(renderer)),
+            Message::ReflectionAtlas => self.reflection_atlases += 1,
             Message::Attached(attachment) => current.attachments.push(attachment),
             Message::Picture(Picture::LastFrame(_)) => {}
             Message::Picture(Picture::Check(check)) => {

@@ -59,6 +59,8 @@ impl Rendering {
             "--audio-driver",
             "Dummy",
         ]);
+        // A thread of its own would draw each frame at no fixed time, and logs errors as it ends.
+        command.args(["--render-thread", "safe"]);
         // Programs and other frameworks get the window that the project asks for, as they do by themselves.
         command.args(host.is_for_sdks().then_some("--windowed"));
         self.shaders.lend(command, home)?;

@@ -2,6 +2,7 @@
 
 mod activities;
 mod audio;
+mod display;
 mod files;
 mod input_map;
 mod network;
@@ -18,7 +19,7 @@ use godot::prelude::*;
 
 use self::properties::Properties;
 use self::worlds::Worlds;
-use crate::{link, scene};
+use crate::{link, render, scene};
 
 /// What a test did to a part of the state, from the least to the worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,6 +74,9 @@ impl Baseline {
             parts.push(Box::new(tree::Tree::take()));
             parts.push(Box::new(activities::Activities::take()));
             parts.push(Box::new(registries::Registries::take()));
+        }
+        if in_game && render::is_on() {
+            parts.push(Box::new(display::Display::take()));
         }
         // A run by hand is in the user's own folders.
         if link::is_supervised() {

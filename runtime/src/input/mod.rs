@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 use godot::classes::{Input, InputEvent, InputEventMouse, InputMap};
 use godot::prelude::*;
 
-pub use self::display::take_over_pointer;
+pub use self::display::{move_pointer, take_over_pointer};
 use self::focus::Focus;
 use self::held::Held;
 use self::motion::{Motion, Track};

@@ -28,7 +28,7 @@ enum Seen {
 thread_local!(static SEEN: RefCell<Option<Seen>> = const { RefCell::new(None) });
 
 /// For before the test's nodes are freed. Only its first call in a test counts.
-pub fn look() {
+pub fn look(has_failed: bool) {
     if SEEN.with_borrow(Option::is_some) || !link::is_supervised() {
         return;
     }
@@ -39,7 +39,7 @@ pub fn look() {
             .and_then(|frame| Pixels::of(&frame).ok())
             .map(Seen::Frame)
     } else {
-        record::may_have_failed().then(|| Seen::Need(need()))
+        has_failed.then(|| Seen::Need(need()))
     };
     SEEN.set(seen);
 }

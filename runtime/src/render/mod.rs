@@ -1,5 +1,6 @@
 //! What the runtime does for an engine that draws, and for a test that would need one.
 
+pub mod engine_leaks;
 pub mod failed_scene;
 pub mod pixels;
 pub mod screenshot;
@@ -34,6 +35,7 @@ pub fn begin() -> bool {
         refuse(wanted);
         return false;
     }
+    engine_leaks::watch();
     link::send_now(Message::Draws(name().unwrap_or_default()));
     true
 }
@@ -47,6 +49,13 @@ pub fn end() {
 
 fn refuse(method: &str) {
     link::send_now(Message::Unusable(Unusable::NoRenderer(method.to_owned())));
+}
+
+/// The editor's first scan would wait for each of its frames, and for their shaders.
+pub fn pause_editor(is_paused: bool) {
+    if is_on() && is_editor_hint() {
+        RenderingServer::singleton().set_render_loop_enabled(!is_paused);
+    }
 }
 
 /// All that we know of what decides a picture's pixels.

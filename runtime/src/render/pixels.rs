@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use gdextest_protocol::picture::RawImage;
 use godot::classes::image::Format;
-use godot::classes::{Image, Viewport};
+use godot::classes::{Image, RenderingServer, Viewport};
 use godot::prelude::*;
 
 use crate::link;
@@ -16,7 +16,10 @@ pub fn of_viewport(viewport: &Gd<Viewport>) -> Option<Gd<Image>> {
         .get_texture()?
         .get_image()
         .filter(|image| !image.is_empty())?;
-    if viewport.is_using_hdr_2d() {
+    // OpenGL draws in sRGB either way.
+    let is_opengl =
+        || RenderingServer::singleton().get_current_rendering_method() == "gl_compatibility";
+    if viewport.is_using_hdr_2d() && !is_opengl() {
         image = from_linear(image)?;
     }
     if !viewport.has_transparent_background() {
@@ -25,6 +28,34 @@ pub fn of_viewport(viewport: &Gd<Viewport>) -> Option<Gd<Image>> {
     }
     image.convert(Format::RGBA8);
     Some(image)
+}
+
+/// For an RGBA8 image: whether it is as a new texture is.
+pub fn is_blank(image: &Gd<Image>) -> bool {
+    let bytes = image.get_data();
+    bytes
+        .as_slice()
+        .as_chunks::<4>()
+        .0
+        .iter()
+        .all(|pixel| pixel[..3] == [0; 3])
+}
+
+/// A value that 8 bits would clamp, so that a change of it could not be seen.
+fn value_out_of_range(image: &Gd<Image>) -> Option<f32> {
+    let format = image.get_format().ord();
+    if !(Format::RF.ord()..=Format::RGBE9995.ord()).contains(&format) {
+        return None;
+    }
+    let mut copy = Image::new_gd();
+    copy.copy_from(image);
+    copy.convert(Format::RGBAF);
+    let values = copy.get_data().to_float32_array();
+    values
+        .as_slice()
+        .iter()
+        .copied()
+        .find(|value| !(-0.001..=1.001).contains(value))
 }
 
 /// The engine's own conversion rounds to 8 bits first, which loses most shades of dark.
@@ -72,6 +103,11 @@ impl Pixels {
             return Err(
                 "the image is compressed in a format that the engine cannot read".to_owned(),
             );
+        }
+        if let Some(value) = value_out_of_range(&copy) {
+            return Err(format!(
+                "a stored picture holds values from 0 to 1, and the image has {value}: scale it first"
+            ));
         }
         copy.convert(Format::RGBA8);
         Ok(Self {

@@ -4,7 +4,10 @@ use gdextest_protocol::failure::Failure;
 use gdextest_protocol::picture::{Picture, ScreenshotCheck, Tolerance};
 use gdextest_protocol::wire::Message;
 use godot::classes::rendering_server::ViewportUpdateMode;
-use godot::classes::{Engine, Image, RenderingServer, SubViewport, Viewport, Window};
+use godot::classes::sub_viewport::UpdateMode;
+use godot::classes::{
+    Engine, Image, RenderingServer, SubViewport, SubViewportContainer, Viewport, Window,
+};
 use godot::prelude::*;
 
 use super::pixels::{self, Pixels};
@@ -36,12 +39,9 @@ impl Screenshot {
         let viewport = find(id)?;
         let (mut server, rid) = (RenderingServer::singleton(), viewport.get_viewport_rid());
         let mode = server.viewport_get_update_mode(rid);
-        let is_lazy = [
-            ViewportUpdateMode::WHEN_VISIBLE,
-            ViewportUpdateMode::WHEN_PARENT_VISIBLE,
-        ]
-        .contains(&mode);
-        let forced = (is_lazy && viewport.try_cast::<SubViewport>().is_ok()).then_some((rid, mode));
+        let forced = (viewport.try_cast())
+            .is_ok_and(|viewport| waits_to_be_shown(&viewport))
+            .then_some((rid, mode));
         if forced.is_some() {
             server.viewport_set_update_mode(rid, ViewportUpdateMode::ALWAYS);
         }
@@ -65,8 +65,14 @@ impl Screenshot {
     /// For after the frame has been drawn.
     pub fn take(&mut self) -> Result<(), Refused> {
         self.end_forcing();
-        let drawn =
-            pixels::of_viewport(&find(self.viewport)?).ok_or("the viewport has no image")?;
+        let viewport = find(self.viewport)?;
+        let drawn = pixels::of_viewport(&viewport).ok_or("the viewport has no image")?;
+        let is_off = |viewport: Gd<SubViewport>| {
+            viewport.get_update_mode() == UpdateMode::DISABLED && !waits_to_be_shown(&viewport)
+        };
+        if viewport.try_cast().is_ok_and(is_off) && pixels::is_blank(&drawn) {
+            return Err("the viewport's updates are disabled, and it has drawn nothing".to_owned());
+        }
         self.image.copy_from(&drawn);
         Ok(())
     }
@@ -87,6 +93,16 @@ impl Drop for Screenshot {
     fn drop(&mut self) {
         self.end_forcing();
     }
+}
+
+fn waits_to_be_shown(viewport: &Gd<SubViewport>) -> bool {
+    // A container switches its viewport off while it is hidden.
+    let container = viewport
+        .get_parent()
+        .and_then(|parent| parent.try_cast::<SubViewportContainer>().ok());
+    [UpdateMode::WHEN_VISIBLE, UpdateMode::WHEN_PARENT_VISIBLE]
+        .contains(&viewport.get_update_mode())
+        || container.is_some_and(|container| !container.is_visible_in_tree())
 }
 
 /// Any other would give a blank or an old picture.

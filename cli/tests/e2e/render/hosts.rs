@@ -14,6 +14,7 @@ fn each_kind_of_test_renders_beside_headless_ones_and_keeps_its_last_frame() {
     project.add_stand_in(".", "gut");
     project.add_stand_in(".", "gdUnit4");
     let paint = "\tRenderingServer.set_default_clear_color(Color.RED)\n\tawait RenderingServer.frame_post_draw\n";
+    let clear = paint.replace("RED", "BLACK");
     let suite = format!(
         "func configure():\n\toptions_of(test_drawn).tags = ['render']\n\
          func test_drawn():\n{paint}\tfail()\nfunc test_plain():\n\texpect({IS_HEADLESS})"
@@ -30,7 +31,7 @@ fn each_kind_of_test_renders_beside_headless_ones_and_keeps_its_last_frame() {
     );
     project.write(
         "unit/drawn_test.gd",
-        format!("extends GdUnitTestSuite\nfunc test_a():\n{paint}\tassert_equal(1, 2)\n"),
+        format!("extends GdUnitTestSuite\nfunc test_a():\n{paint}\tassert_equal(1, 2)\n{clear}"),
     );
     let program = "extends SceneTree\nfunc _initialize():\n";
     project.write(
@@ -117,6 +118,15 @@ fn the_config_chooses_the_method_and_a_devices_leak_fails() {
     let tests = "
 func test_method():
 \texpect_eq(RenderingServer.get_current_rendering_method(), 'mobile')
+func test_hdr():
+\tctx.tree().root.use_hdr_2d = true
+\tfill(Color(0.5, 0.25, 0.1))
+\texpect_near((await ctx.screenshot()).get_pixel(1, 1), Color(0.5, 0.25, 0.1), 0.01)
+func test_the_engines_own_leaks():
+\tInput.set_custom_mouse_cursor(ImageTexture.create_from_image(Image.create(8, 8, false, Image.FORMAT_RGBA8)))
+\tctx.add_child(Camera3D.new())
+\tctx.add_child(ReflectionProbe.new())
+\tawait ctx.frames(2)
 func test_leak():
 \tvar device := RenderingServer.create_local_rendering_device()
 \tdevice.storage_buffer_create(16)
@@ -137,8 +147,11 @@ fn a_test_draws_the_same_after_others_and_shaders_are_compiled_once() {
 func test_first():
 \tvar path := 'user://shader_cache/CanvasShaderGLES3'
 \tprint(DirAccess.get_files_at(path.path_join(DirAccess.get_directories_at(path)[0])).size())
+\tDisplayServer.clipboard_set('left over')
+\tInput.mouse_mode = Input.MOUSE_MODE_CAPTURED
 \tawait ctx.frames(7)
 func test_time():
+\texpect_eq([DisplayServer.clipboard_get(), ctx.tree().root.get_mouse_position()], ['', Vector2.ZERO])
 \tvar material := ShaderMaterial.new()
 \tmaterial.shader = load('res://clock.gdshader')
 \tfill(Color.WHITE).material = material

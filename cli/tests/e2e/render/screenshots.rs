@@ -103,6 +103,21 @@ func test_unshown():
 \tvar image: Image = await ctx.screenshot_of(unshown)
 \texpect_eq([image.get_pixel(1, 1), image.get_pixel(9, 9).a], [Color.GREEN, 0.0])
 \texpect_eq(RenderingServer.viewport_get_update_mode(unshown.get_viewport_rid()), SubViewport.UPDATE_WHEN_VISIBLE)
+func test_hidden_tab():
+\tvar tab: Control = ctx.add_child(SubViewportContainer.new())
+\ttab.hide()
+\ttab.add_child(viewport())
+\tfill(Color.GREEN, Vector2(8, 8), tab.get_child(0))
+\texpect_eq((await ctx.screenshot_of(tab.get_child(0))).get_pixel(1, 1), Color.GREEN)
+func test_hdr():
+\tvar bright: SubViewport = ctx.add_child(viewport())
+\tbright.use_hdr_2d = true
+\tfill(Color(0.5, 0.25, 0.1), Vector2(8, 8), bright)
+\texpect_near((await ctx.screenshot_of(bright)).get_pixel(1, 1), Color(0.5, 0.25, 0.1), 0.01)
+func test_disabled():
+\tvar off: SubViewport = ctx.add_child(viewport())
+\toff.render_target_update_mode = SubViewport.UPDATE_DISABLED
+\tawait ctx.screenshot_of(off) # at: test_disabled
 func test_idle():
 \tfill(Color.RED)
 \tawait ctx.frames(5)
@@ -119,7 +134,7 @@ func test_freed():
         .exits(1)
         .says("outside the tree, so it draws nothing")
         .says("screenshot() cannot resolve");
-    assert_eq!(ran.json["totals"]["pass"], 2, "{}", ran.stdout);
+    assert_eq!(ran.json["totals"]["pass"], 4, "{}", ran.stdout);
     ran.points_at_marks("res://a_test.gd", &project.read("a_test.gd"));
 }
 
@@ -159,6 +174,10 @@ fn options_relax_a_check_and_never_void_it() {
         (
             "plain(), 'cut'",
             "cannot read the stored picture tests/__screenshots__/cut.png",
+        ),
+        (
+            "Image.create_from_data(1, 1, false, Image.FORMAT_RF, PackedFloat32Array([5]).to_byte_array()), 'box'",
+            "the image has 5",
         ),
         ("null, 'box'", "the image is null"),
         ("Image.new(), 'box'", "the image is empty"),

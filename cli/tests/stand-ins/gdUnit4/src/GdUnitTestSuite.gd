@@ -16,6 +16,7 @@ func after():
 
 
 func assert_equal(got, wanted):
+	preload("core/GdUnitSignals.gd").instance().gdunit_set_test_failed.emit(got != wanted)
 	if got != wanted:
 		var text = "[color=red]%s is not %s[/color]" % [got, wanted]
 		reports.append(Event.Report.new("failure", get_stack()[1].line, text))

@@ -1,6 +1,7 @@
 extends RefCounted
 
 signal gdunit_event(event)
+signal gdunit_set_test_failed(is_failed)
 
 static var only
 

@@ -1,5 +1,7 @@
 //! The private displays of one run. Each is lent to one engine process at a time.
 
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -15,6 +17,10 @@ use super::tools::Tools;
 /// The screen is larger only for a larger window.
 const SMALLEST_SCREEN: [u16; 2] = [1920, 1080];
 const LONGEST_SIDE: u16 = 16_384;
+
+/// For `OS.alert`, Godot runs the first such program on PATH and waits for it. A real one would wait
+/// for a click, on a display that nobody sees.
+const ALERT: (&str, &str) = ("zenity", "#!/bin/sh\nprintf '%s: %s\\n' \"$5\" \"$7\"\n");
 
 type Idle = Arc<Mutex<Vec<(Display, TempDir)>>>;
 
@@ -57,6 +63,14 @@ impl Displays {
             Some(display) => display,
             None => self.start(&tools, engine)?,
         };
+        let inherited = std::env::var_os("PATH").unwrap_or_default();
+        let folders = [display.1.path().to_owned()]
+            .into_iter()
+            .chain(std::env::split_paths(&inherited));
+        engine.env(
+            "PATH",
+            std::env::join_paths(folders).unwrap_or(inherited.clone()),
+        );
         Ok(Screen {
             display: Some(display),
             idle: Arc::clone(&self.idle),
@@ -67,6 +81,9 @@ impl Displays {
         let folder = tempfile::Builder::new()
             .prefix("display-")
             .tempdir_in(&self.scratch)?;
+        let alert = folder.path().join(ALERT.0);
+        fs_err::write(&alert, ALERT.1)?;
+        fs_err::set_permissions(alert, Permissions::from_mode(0o755))?;
         let xvfb = || {
             let mut command = Command::new(&tools.xvfb);
             tools.choose_drivers(&mut command);

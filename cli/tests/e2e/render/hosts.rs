@@ -72,6 +72,7 @@ fn the_checks_see_what_only_a_renderer_has() {
 func test_notifier():
 \tawait ctx.signal_of(ctx.add_child(VisibleOnScreenNotifier2D.new()), 'screen_entered').within(1)
 func test_virtual_time():
+\tOS.alert('nobody clicks')
 \tvar timer := ctx.tree().create_timer(0.5)
 \tawait ctx.frames(29)
 \texpect_near(timer.time_left, 1.0 / 60, 0.001)
@@ -109,6 +110,10 @@ func test_texture_leak(): # at: test_texture_leak
         );
     }
     assert!(ran.result("a_test.gd.test_notifier")["attachments"].is_null());
+    assert_eq!(
+        ran.output("a_test.gd.test_virtual_time"),
+        "Alert!: nobody clicks"
+    );
     ran.says("res://broken.gdshader:2: engine error: Unknown identifier");
 }
 

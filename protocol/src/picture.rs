@@ -54,7 +54,7 @@ pub struct Tolerance {
 impl Default for Tolerance {
     fn default() -> Self {
         Self {
-            color: 3,
+            color: 4,
             pixels: 0,
             masks: Vec::new(),
         }

@@ -79,7 +79,7 @@ impl ScreenshotOptions {
 ///
 /// | Option | Meaning |
 /// |---|---|
-/// | `tolerance = 8` | Two pixels are alike if no channel differs by more than this. The default is 3. |
+/// | `tolerance = 8` | Two pixels are alike if no channel differs by more than this. The default is 4. |
 /// | `max_pixels = 20` | This many pixels may be unlike. The default is 0. |
 /// | `mask = rect` | The `Rect2i` is not compared. It can be given several times. |
 #[macro_export]

@@ -54,7 +54,7 @@ struct Mask {
 };
 
 struct ScreenshotOptions {
-    // Two pixels are alike if no channel differs by more than this. The default is 3.
+    // Two pixels are alike if no channel differs by more than this. The default is 4.
     std::optional<int> tolerance{};
     // This many pixels may be unlike.
     int max_pixels = 0;

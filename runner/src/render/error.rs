@@ -5,10 +5,6 @@ use crate::Explain;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
-#[cfg_attr(
-    not(target_os = "linux"),
-    expect(dead_code, reason = "the system's display needs no tools")
-)]
 pub enum Error {
     #[error("tests that render with `{method}` need {what}, which could not be found")]
     Missing {

@@ -1,3 +1,4 @@
+# gdlint: disable=max-public-methods
 @abstract class_name GdextestSuite
 extends Object
 ## Extend this, and each method whose name starts with [code]test_[/code] is a test.

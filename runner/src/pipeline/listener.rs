@@ -44,7 +44,8 @@ impl<'a> ProjectListener<'a> {
                 updates_snapshots,
             ),
             rendering: Vec::new(),
-            hints: (!prepared.settings.host.mode.renders).then(|| RenderHints::new(project)),
+            hints: (!prepared.settings.host.mode.renders)
+                .then(|| RenderHints::new(project, &prepared.suites)),
             reporter,
         }
     }

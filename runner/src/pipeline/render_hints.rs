@@ -13,21 +13,32 @@ use gdextest_protocol::trace::Place;
 
 use super::report_files::source_path;
 use crate::Project;
+use crate::suites::Found;
 
 /// Of a helper in the test's own file, this many lines before the failure are read.
 const LINES_BEFORE: u32 = 15;
 
 pub struct RenderHints<'a> {
     project: &'a Project,
+    /// GDScript suites and programs, which may lie among another framework's scripts.
+    own_scripts: Vec<String>,
     /// The ids of the tests that are tagged to render.
     rendering: HashSet<String>,
     sources: HashMap<String, String>,
 }
 
 impl<'a> RenderHints<'a> {
-    pub fn new(project: &'a Project) -> Self {
+    pub fn new(project: &'a Project, found: &Found) -> Self {
+        let programs = found.programs.iter().map(|program| &program.path);
         Self {
             project,
+            own_scripts: found
+                .suites
+                .scripts
+                .iter()
+                .chain(programs)
+                .cloned()
+                .collect(),
             rendering: HashSet::new(),
             sources: HashMap::new(),
         }
@@ -52,6 +63,7 @@ impl<'a> RenderHints<'a> {
         let remedy = match result.is_test() {
             false if !self.rendering.is_empty() => return,
             false => Remedy::RenderAll,
+            true if self.own_scripts.iter().any(|own| own == script) => Remedy::Tag,
             true if !script.is_empty() && frameworks.any(|folder| is_within(script, folder)) => {
                 Remedy::ListScript
             }

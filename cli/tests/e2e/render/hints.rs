@@ -4,7 +4,7 @@ use super::{game, write_suite};
 
 #[test]
 fn only_failed_headless_tests_that_use_the_renderer_get_the_hint() {
-    let project = game("test.timeout_ms = 300\nsuites.gut = [\"gut\"]");
+    let project = game("test.timeout_ms = 300\nsuites.gut = [\".\"]");
     let tests = "
 func test_post_draw():
 \tawait load('res://game.gd').wait_for_frame()

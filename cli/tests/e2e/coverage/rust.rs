@@ -50,7 +50,11 @@ use covered_rules::rule;
 
 /// The rules are in a second crate, which is no member of a workspace.
 fn add_rules(project: &Sandbox, folder: &str) {
-    let manifest = "[package]\nname = \"covered_rules\"\nedition = \"2024\"\n";
+    // Projects share one target folder, where cargo takes two crates of one name and version for the same.
+    let minor = folder.len();
+    let manifest = format!(
+        "[package]\nname = \"covered_rules\"\nversion = \"0.{minor}.0\"\nedition = \"2024\"\n"
+    );
     project.write(&format!("{folder}rules é/Cargo.toml"), manifest);
     project.write(&format!("{folder}rules é/src/lib.rs"), RULES);
     let dependency = "[dependencies]\ncovered_rules = { path = \"rules é\" }\n";

@@ -8,7 +8,7 @@ use regex_lite::Regex;
 type Module = Vec<String>;
 type Imports = BTreeMap<Module, BTreeSet<Module>>;
 
-const CRATES: [&str; 11] = [
+const CRATES: [&str; 12] = [
     "cli",
     "fixture",
     "godot-fetch",
@@ -16,6 +16,7 @@ const CRATES: [&str; 11] = [
     "report",
     "runner",
     "runtime",
+    "screenshot",
     "supervisor",
     "verdict",
     "web/client",

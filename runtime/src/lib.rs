@@ -15,6 +15,7 @@ mod deadlines;
 mod diff;
 mod driver;
 mod engine_abi;
+mod engine_version;
 mod entry;
 mod error_printing;
 mod gdscript;

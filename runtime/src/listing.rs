@@ -2,12 +2,12 @@
 
 use gdextest_protocol::test::Test;
 use gdextest_protocol::wire::{Message, Tests, Unusable};
-use godot::classes::{Engine, GDExtensionManager};
+use godot::classes::GDExtensionManager;
 use godot::prelude::*;
 
 use crate::sdk::Sdk;
 use crate::sdk_abi::{planted, suite};
-use crate::{census, gdscript, link};
+use crate::{census, engine_version, gdscript, link};
 
 #[derive(Default)]
 pub struct Listing {
@@ -50,22 +50,10 @@ impl Listing {
     }
 }
 
-fn engine_version(parts: &[&str]) -> String {
-    let version = Engine::singleton().get_version_info();
-    let parts = parts
-        .iter()
-        .map(|&part| version.get_or_nil(part).to_string());
-    parts.collect::<Vec<_>>().join(".")
-}
-
-pub fn engine_number() -> String {
-    engine_version(&["major", "minor", "patch"])
-}
-
 /// Ends the start-up.
 pub fn send(tests: Vec<Test>) {
     link::send(Message::Listed {
-        engine_version: engine_version(&["major", "minor", "patch", "status", "build"]),
+        engine_version: engine_version::whole(),
         tests,
         ids: census::id_limits(),
     });

@@ -94,7 +94,13 @@ impl GdextestRuntime {
     fn expect_screenshot(image: i64, name: String, options: AnyDictionary) {
         answer(|test| {
             let (place, tolerance) = (caller(Kind::Check), tolerance::read(&options)?);
-            screenshot::check(test, place, image.cast_unsigned(), name, tolerance)
+            screenshot::check(
+                test.test.get(),
+                place,
+                image.cast_unsigned(),
+                name,
+                tolerance,
+            )
         });
     }
 

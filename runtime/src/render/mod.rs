@@ -13,7 +13,7 @@ use godot::classes::{DisplayServer, ProjectSettings, RenderingServer};
 use godot::init::is_editor_hint;
 use godot::prelude::*;
 
-use crate::{link, listing, scene};
+use crate::{engine_version, link, scene};
 
 /// Shaders' `TIME` starts again from 0 when it reaches this.
 const TIME_ROLLOVER: &str = "rendering/limits/time/time_rollover_secs";
@@ -67,7 +67,7 @@ pub fn name() -> Option<String> {
         server.get_current_rendering_driver_name(),
         server.get_video_adapter_api_version(),
         server.get_video_adapter_name(),
-        listing::engine_number(),
+        engine_version::number(),
     ))
 }
 

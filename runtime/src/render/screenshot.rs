@@ -12,7 +12,6 @@ use godot::prelude::*;
 
 use super::pixels::{self, Pixels};
 use crate::objects::{self, Refused};
-use crate::test_state::TestState;
 use crate::{link, record, scene};
 
 /// A screenshot of the frame that is under way.
@@ -121,18 +120,15 @@ fn find(id: u64) -> Result<Gd<Viewport>, Refused> {
     Ok(viewport)
 }
 
-/// The runner reports the failure, if there is one, at `place`.
+/// The runner reports the failure, if there is one, at `place`. `test` is the running one's id and file.
 pub fn check(
-    test: &TestState,
+    test: Option<&(String, String)>,
     place: Failure,
     image: u64,
     name: String,
     tolerance: Tolerance,
 ) -> Result<(), Refused> {
-    let test = test
-        .test
-        .get()
-        .ok_or("only a test can compare a screenshot")?;
+    let (id, file) = test.ok_or("only a test can compare a screenshot")?;
     if image == 0 {
         return Err("the image is null".to_owned());
     }
@@ -140,8 +136,8 @@ pub fn check(
     let check = ScreenshotCheck {
         place,
         serial: record::begin_outside_check(),
-        test_id: test.0.clone(),
-        test_file: test.1.clone(),
+        test_id: id.clone(),
+        test_file: file.clone(),
         name,
         image,
         tolerance,

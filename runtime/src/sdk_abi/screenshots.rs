@@ -46,5 +46,5 @@ pub unsafe extern "C" fn expect(
     }
     let place = Failure::at(Kind::Check, place.file.read(), place.line, "")
         .with(Trace::of(stack::capture(), false));
-    answer(|test| screenshot::check(test, place, image, name.read(), tolerance))
+    answer(|test| screenshot::check(test.test.get(), place, image, name.read(), tolerance))
 }

@@ -26,12 +26,7 @@ set_up() {
 install_tools() {
   scripts/need nix=nix-bin c++=build-essential make cmake scons patchelf git jq zip bwrap=bubblewrap
   scripts/need-renderer
-  local tool root
-  for tool in nixpkgs-fmt@1.3.0 deadnix@1.3.1; do
-    root=$repository/target/tools/${tool/@/-}
-    [[ -x $root/bin/${tool%@*} ]] || PATH=$root/bin:$PATH cargo install --quiet --locked --debug --root "$root" "$tool"
-    PATH=$root/bin:$PATH
-  done
+  PATH=$(nix/install-linters)$PATH
 }
 
 # Publishes the real engine in the shape of an official release. Like one of those on NixOS, it asks
